@@ -1,0 +1,100 @@
+#pragma once
+
+// Working arrays. Small ones live inside their owner, because a small fit takes less time than a few dozen
+// calls to the allocator.
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+#include "linreg/core/compiler.hpp"
+
+namespace linreg::detail {
+
+/// Columns that the working arrays of a fit hold without allocating.
+inline constexpr Index inline_columns = 12;
+
+/// An array whose size is set once. Its elements start undefined unless a value is given.
+template <class T, Index Inline = inline_columns>
+  requires std::is_trivially_copyable_v<T>
+class Buffer {
+ public:
+  // NOLINTBEGIN(*-member-init, *-use-equals-default, *-c-arrays): `local_` is deliberately left unwritten.
+  Buffer() {}
+  explicit Buffer(Index size) : size_(size) {
+    if (size > Inline) {
+      heap_.reset(new T[static_cast<std::size_t>(size)]);
+      data_ = heap_.get();
+    }
+  }
+  Buffer(Index size, const T& value) : Buffer(size) { std::fill_n(data_, size, value); }
+  Buffer(const Buffer& other) : Buffer(other.size_) { std::copy_n(other.data_, size_, data_); }
+  Buffer(Buffer&& other) noexcept { take(other); }
+  // NOLINTEND(*-member-init, *-use-equals-default, *-c-arrays)
+  ~Buffer() = default;
+
+  Buffer& operator=(const Buffer& other) {
+    if (this != &other) *this = Buffer(other);
+    return *this;
+  }
+  Buffer& operator=(Buffer&& other) noexcept {
+    if (this != &other) take(other);
+    return *this;
+  }
+
+  [[nodiscard]] Index size() const { return size_; }
+  [[nodiscard]] T* data() { return data_; }
+  [[nodiscard]] const T* data() const { return data_; }
+  [[nodiscard]] T* begin() { return data_; }
+  [[nodiscard]] T* end() { return data_ + size_; }
+  [[nodiscard]] const T* begin() const { return data_; }
+  [[nodiscard]] const T* end() const { return data_ + size_; }
+  T& operator[](Index i) { return data_[i]; }
+  const T& operator[](Index i) const { return data_[i]; }
+
+ private:
+  void take(Buffer& other) {
+    size_ = std::exchange(other.size_, 0);
+    heap_ = std::move(other.heap_);
+    data_ = heap_ ? heap_.get() : local_.data();
+    if (!heap_) std::copy_n(other.data_, size_, data_);
+  }
+
+  std::array<T, Inline> local_;
+  std::unique_ptr<T[]> heap_;  // NOLINT(*-c-arrays)
+  T* data_ = local_.data();
+  Index size_ = 0;
+};
+
+/// A column-major matrix of any number type, zero at first. Symmetric ones use the lower triangle.
+template <class T>
+class Grid {
+ public:
+  Grid() = default;
+  Grid(Index rows, Index columns) : rows_(rows), columns_(columns), cells_(rows * columns, T{}) {}
+
+  [[nodiscard]] Index rows() const { return rows_; }
+  [[nodiscard]] Index columns() const { return columns_; }
+  [[nodiscard]] T* column(Index j) { return cells_.data() + j * rows_; }
+  [[nodiscard]] const T* column(Index j) const { return cells_.data() + j * rows_; }
+  T& operator()(Index i, Index j) { return column(j)[i]; }
+  const T& operator()(Index i, Index j) const { return column(j)[i]; }
+
+  /// Entry (i, j) of the symmetric matrix whose lower triangle this holds.
+  [[nodiscard]] const T& symmetric(Index i, Index j) const { return (*this)(std::max(i, j), std::min(i, j)); }
+
+  Grid& operator+=(const Grid& other) {
+    for (Index k = 0; k < cells_.size(); ++k) cells_[k] = cells_[k] + other.cells_[k];
+    return *this;
+  }
+
+ private:
+  Index rows_ = 0;
+  Index columns_ = 0;
+  Buffer<T, inline_columns * inline_columns> cells_;
+};
+
+}  // namespace linreg::detail

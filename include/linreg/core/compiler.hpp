@@ -1,0 +1,50 @@
+#pragma once
+
+// What linreg asks of the compiler beyond standard C++. Each request has a portable, slower meaning.
+
+#include <cstddef>
+
+#if defined(__GNUC__)
+#define LINREG_ALWAYS_INLINE __attribute__((always_inline))
+#define LINREG_UNROLL _Pragma("GCC unroll 32")
+#else
+#define LINREG_ALWAYS_INLINE
+#define LINREG_UNROLL
+#endif
+
+/// Marks part of a kernel. It is inlined into the dispatcher and takes on its instruction set.
+#define LINREG_INLINE LINREG_ALWAYS_INLINE inline
+
+#if defined(__GNUC__) && !defined(LINREG_PLAIN_LANES) && (defined(__x86_64__) || defined(__aarch64__))
+#define LINREG_VECTOR_LANES
+#endif
+
+namespace linreg {
+
+/// Counts and positions; the same type as Eigen::Index.
+using Index = std::ptrdiff_t;
+
+namespace detail {
+
+/// Hides a value's origin from the optimiser, which can then neither fuse nor reorder the operations on its
+/// two sides. Compensated arithmetic and NaN tests survive -ffast-math through this.
+template <class T>
+LINREG_INLINE void hide(T& value) {
+#if defined(__GNUC__) && defined(__x86_64__)
+  asm("" : "+x"(value));
+#elif defined(__GNUC__) && defined(__aarch64__)
+  asm("" : "+w"(value));
+#else
+  const volatile T copy = value;
+  value = copy;
+#endif
+}
+
+LINREG_INLINE void prefetch([[maybe_unused]] const void* address) {
+#if defined(__GNUC__)
+  __builtin_prefetch(address, 0, 2);
+#endif
+}
+
+}  // namespace detail
+}  // namespace linreg

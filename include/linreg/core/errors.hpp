@@ -1,0 +1,86 @@
+#pragma once
+
+#include <array>
+#include <charconv>
+#include <concepts>
+#include <initializer_list>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "linreg/core/floating.hpp"
+
+namespace linreg {
+
+/// The base of everything that linreg throws. A message says what is wrong, where, and what to do.
+struct Error : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// The sizes of the arguments do not fit together, or there are no rows.
+struct ShapeError : Error {
+  using Error::Error;
+};
+
+/// A value in the data breaks a rule: NaN, infinity, a negative weight.
+struct DataError : Error {
+  using Error::Error;
+};
+
+/// A field of an estimator or another setting is out of range.
+struct SettingError : Error {
+  using Error::Error;
+};
+
+/// The job is past a stated limit, and was refused before it began.
+struct LimitError : Error {
+  using Error::Error;
+};
+
+/// A file cannot be read, or what it holds cannot be understood.
+struct FileError : Error {
+  using Error::Error;
+};
+
+namespace detail {
+
+/// One piece of a message: words or a number.
+class Text {
+ public:
+  // NOLINTBEGIN(google-explicit-constructor): messages are written as lists of mixed pieces.
+  Text(const char* words) : text_(words) {}
+  Text(std::string_view words) : text_(words) {}
+  Text(std::string words) : text_(std::move(words)) {}
+  Text(std::integral auto number) : text_(std::to_string(number)) {}
+  Text(double number) : text_(spell(number)) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  [[nodiscard]] const std::string& string() const { return text_; }
+
+ private:
+  static std::string spell(double number) {
+    if (is_nan(number)) return "NaN";
+    constexpr int digits = 6;
+    std::array<char, 32> letters{};
+    char* first = letters.data();
+    return {first, std::to_chars(first, first + letters.size(), number, std::chars_format::general, digits).ptr};
+  }
+
+  std::string text_;
+};
+
+inline std::string join(std::initializer_list<Text> pieces) {
+  std::string joined;
+  for (const Text& piece : pieces) joined += piece.string();
+  return joined;
+}
+
+/// Throws "who: pieces...". Every throw in the library goes through here.
+template <std::derived_from<Error> Kind, class... Pieces>
+[[noreturn, gnu::cold, gnu::noinline]] void fail(std::string_view who, const Pieces&... pieces) {
+  throw Kind(join({who, ": ", pieces...}));
+}
+
+}  // namespace detail
+}  // namespace linreg

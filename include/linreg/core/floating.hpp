@@ -1,0 +1,73 @@
+#pragma once
+
+// Floating-point helpers that keep their meaning under -ffast-math.
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <limits>
+
+#include "linreg/core/compiler.hpp"
+
+namespace linreg::detail {
+
+template <std::floating_point T>
+inline constexpr double epsilon = std::numeric_limits<T>::epsilon();
+
+/// The value as it stands, rounded: no later operation is fused or reordered with the one that made it.
+template <std::floating_point T>
+LINREG_INLINE T pinned(T value) {
+  hide(value);
+  return value;
+}
+
+/// a b + c, fused where that is free.
+template <std::floating_point T>
+LINREG_INLINE T multiply_add(T a, T b, T c) {
+  return a * b + c;
+}
+
+/// a b - near, with the product exact. `near` is some rounding of that product.
+LINREG_INLINE double product_error(double a, double b, double near) { return pinned(std::fma(a, b, -near)); }
+
+inline constexpr int mantissa_bits = 52;
+inline constexpr int exponent_bias = 1023;
+inline constexpr std::uint64_t infinity_bits = std::uint64_t{0x7ff} << mantissa_bits;
+
+/// The bits of |value|, which order as the magnitudes do, with NaN above infinity.
+inline std::uint64_t magnitude_bits(double value) { return std::bit_cast<std::uint64_t>(pinned(value)) << 1U >> 1U; }
+
+inline bool is_finite(double value) { return magnitude_bits(value) < infinity_bits; }
+inline bool is_nan(double value) { return magnitude_bits(value) > infinity_bits; }
+
+/// The largest e for which 2^e and 2^-e are both normal numbers of type T.
+template <std::floating_point T>
+inline constexpr int exponent_limit = std::numeric_limits<T>::max_exponent - 2;
+
+/// floor(log2 |value|), held within the exponent limit of T. Zero gets the lowest.
+template <std::floating_point T = double>
+int exponent_of(double value) {
+  const int exponent = static_cast<int>(magnitude_bits(value) >> mantissa_bits) - exponent_bias;
+  return std::clamp(exponent, -exponent_limit<T>, exponent_limit<T>);
+}
+
+/// 2^exponent, or 0 below the normal range. The exponent is at most 1023.
+inline double power_of_two(int exponent) {
+  const auto biased = static_cast<std::uint64_t>(std::max(exponent + exponent_bias, 0));
+  return pinned(std::bit_cast<double>(biased << mantissa_bits));
+}
+
+/// value 2^exponent for any exponent, without the library call when the factor is a normal number.
+inline double times_power_of_two(double value, int exponent) {
+  const bool normal = std::abs(exponent) <= exponent_limit<double>;
+  return normal ? pinned(pinned(value) * power_of_two(exponent)) : std::ldexp(value, exponent);
+}
+
+template <class T>
+LINREG_INLINE T square(const T& value) {
+  return value * value;
+}
+
+}  // namespace linreg::detail

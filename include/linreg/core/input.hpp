@@ -1,0 +1,216 @@
+#pragma once
+
+// The door: whatever the caller holds becomes a View here, borrowed where it can be and evaluated once where not.
+
+#include <Eigen/Core>
+#include <concepts>
+#include <initializer_list>
+#include <iterator>
+#include <string_view>
+#include <type_traits>
+
+#include "linreg/core/checks.hpp"
+#include "linreg/core/view.hpp"
+
+namespace linreg {
+
+template <class Scalar>
+using Vector = Eigen::Matrix<Scalar, Eigen::Dynamic, 1>;
+
+template <class Scalar>
+using Matrix = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic>;
+
+namespace detail {
+
+template <class Derived>
+void is_dense(const Eigen::DenseBase<Derived>&);
+
+template <class T>
+concept EigenDense = requires(const T& value) { is_dense(value); };
+
+template <class T>
+concept Number = std::is_arithmetic_v<T> && !std::same_as<T, char>;
+
+template <class T>
+using ElementOf = std::remove_cvref_t<decltype(*std::begin(std::declval<const T&>()))>;
+
+template <class T>
+concept NumberList = !EigenDense<T> && requires(const T& list) { std::size(list); } && Number<ElementOf<T>>;
+
+template <class T>
+concept RowList = !EigenDense<T> && requires(const T& list) { std::size(list); } && NumberList<ElementOf<T>>;
+
+}  // namespace detail
+
+/// A table of numbers: a dense Eigen matrix, array, block, map or expression; a std::vector, array or span of
+/// numbers, which is one column; or a list of such lists, which are rows.
+template <class T>
+concept Numbers = detail::EigenDense<T> || detail::NumberList<T> || detail::RowList<T>;
+
+/// Numbers, or a single one.
+template <class T>
+concept Sample = Numbers<T> || detail::Number<T>;
+
+/// The default for a `weights` argument: every row counts once.
+struct Unweighted {};
+
+/// One weight for each row, or none.
+template <class T>
+concept RowWeights = Numbers<T> || std::same_as<T, Unweighted>;
+
+namespace detail {
+
+/// What a braced list of numbers is taken to be.
+using Braced = std::initializer_list<double>;
+
+/// The scalar type and compile-time shape of an argument.
+template <class T>
+struct InputTraits {
+  using Element = T;
+};
+
+template <EigenDense T>
+struct InputTraits<T> {
+  using Element = typename T::Scalar;
+  static constexpr int targets = T::IsVectorAtCompileTime ? 1 : int{T::ColsAtCompileTime};
+};
+
+template <NumberList T>
+struct InputTraits<T> {
+  using Element = ElementOf<T>;
+  static constexpr int targets = 1;
+};
+
+template <RowList T>
+struct InputTraits<T> {
+  using Element = ElementOf<ElementOf<T>>;
+  static constexpr int targets = Eigen::Dynamic;
+};
+
+/// Float input is fitted in float, and everything else in double.
+template <class T>
+using ScalarOf = std::conditional_t<std::same_as<typename InputTraits<T>::Element, float>, float, double>;
+
+template <class T>
+inline constexpr int targets_of = InputTraits<T>::targets;
+
+template <class T, class Scalar>
+concept StoredEigen = EigenDense<T> && std::same_as<typename T::Scalar, Scalar> &&
+                      (static_cast<unsigned>(T::Flags) & Eigen::DirectAccessBit) != 0;
+
+template <class T, class Scalar>
+concept StoredList = NumberList<T> && requires(const T& list) {
+  { *std::data(list) } -> std::convertible_to<const Scalar&>;
+} && std::same_as<ElementOf<T>, Scalar>;
+
+/// The memory of an Eigen object or a contiguous list, writable if the argument is.
+template <class T>
+auto strided(T& stored) {
+  if constexpr (EigenDense<T>) {
+    using Element = std::remove_pointer_t<decltype(stored.data())>;
+    return Strided<Element>{stored.data(), stored.rows(), stored.cols(), stored.rowStride(), stored.colStride()};
+  } else {
+    using Element = std::remove_pointer_t<decltype(std::data(stored))>;
+    return Strided<Element>{std::data(stored), std::ssize(stored), 1, 1, std::ssize(stored)};
+  }
+}
+
+/// Memory of the caller's that results can be written to.
+template <class T, class Scalar>
+concept Writable =
+    (StoredEigen<std::remove_cvref_t<T>, Scalar> || StoredList<std::remove_cvref_t<T>, Scalar>) && requires(T& out) {
+      { strided(out) } -> std::same_as<Strided<Scalar>>;
+    };
+
+/// A view as an Eigen expression.
+template <class Scalar>
+auto mapped(View<Scalar> view) {
+  using Steps = Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>;
+  return Eigen::Map<const Matrix<Scalar>, 0, Steps>(view.data, view.rows, view.columns,
+                                                    Steps(view.column_step, view.row_step));
+}
+
+/// Marks a constructor whose arguments have been checked already.
+struct Checked {};
+
+/// One sample of `size` values, as a function from position to value. Only an expression is stored.
+template <class Scalar, class T>
+auto sample_of(std::string_view who, const T& x, Index size) {
+  if constexpr (Number<T>) {
+    check_count(who, "x", 1, size, "feature");
+    return [&x](Index /*j*/) { return static_cast<Scalar>(x); };
+  } else if constexpr (EigenDense<T>) {
+    if (x.rows() != 1 && x.cols() != 1) {
+      fail<ShapeError>(who, "x is ", x.rows(), " x ", x.cols(), "; it must be one row or column");
+    }
+    check_count(who, "x", x.size(), size, "feature");
+    if constexpr ((static_cast<unsigned>(T::Flags) & Eigen::DirectAccessBit) != 0) {
+      const auto stored = strided(x);
+      return [list = stored.rows == 1 ? stored.transposed() : stored](Index j) { return static_cast<Scalar>(list(j)); };
+    } else {
+      return [list = x.eval()](Index j) { return static_cast<Scalar>(list.data()[j]); };
+    }
+  } else {
+    check_count(who, "x", std::ssize(x), size, "feature");
+    return [&x](Index j) { return static_cast<Scalar>(*std::next(std::begin(x), j)); };
+  }
+}
+
+/// One argument as a View, with the storage for it if it had to be evaluated or converted.
+template <class Scalar>
+class Input {
+ public:
+  template <class T>
+  Input(std::string_view who, const T& argument) {
+    if constexpr (StoredEigen<T, Scalar> || StoredList<T, Scalar>) {
+      view_ = strided(argument);
+    } else if constexpr (!std::same_as<T, Unweighted>) {
+      evaluate(who, argument);
+      view_ = strided(storage_);
+    }
+  }
+
+  Input(const Input&) = delete;
+  Input(Input&&) = delete;
+  Input& operator=(const Input&) = delete;
+  Input& operator=(Input&&) = delete;
+  ~Input() = default;
+
+  [[nodiscard]] View<Scalar> view() const { return view_; }
+
+  /// The view of an argument that is meant as a list of values, whichever way it lies.
+  [[nodiscard]] View<Scalar> column() const { return view_.rows == 1 ? view_.transposed() : view_; }
+
+ private:
+  void evaluate(std::string_view /*who*/, const EigenDense auto& expression) {
+    storage_ = expression.template cast<Scalar>().matrix();
+  }
+
+  void evaluate(std::string_view /*who*/, Number auto value) { storage_.setConstant(1, 1, static_cast<Scalar>(value)); }
+
+  void evaluate(std::string_view /*who*/, const NumberList auto& list) {
+    storage_.resize(std::ssize(list), 1);
+    Index i = 0;
+    for (const auto value : list) storage_(i++, 0) = static_cast<Scalar>(value);
+  }
+
+  void evaluate(std::string_view who, const RowList auto& rows) {
+    storage_.resize(std::ssize(rows), std::size(rows) == 0 ? 0 : std::ssize(*std::begin(rows)));
+    Index i = 0;
+    for (const auto& row : rows) {
+      if (std::ssize(row) != storage_.cols()) {
+        fail<ShapeError>(who, "row ", i, " has ", std::ssize(row), " values but row 0 has ", storage_.cols(),
+                         "; every row needs the same number");
+      }
+      Index j = 0;
+      for (const auto value : row) storage_(i, j++) = static_cast<Scalar>(value);
+      ++i;
+    }
+  }
+
+  Matrix<Scalar> storage_;
+  View<Scalar> view_;
+};
+
+}  // namespace detail
+}  // namespace linreg

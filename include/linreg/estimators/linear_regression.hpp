@@ -1,0 +1,26 @@
+#pragma once
+
+#include "linreg/solvers/least_squares.hpp"
+
+namespace linreg {
+
+/// Minimises |y - Xw - b|², to a relative 1e-11 (float: 1e-5) up to a condition number of 1e10 (float: 1e5).
+/// Where many w do that, it returns the one of least norm.
+struct LinearRegression {
+  bool fit_intercept = true;
+
+  template <Numbers XType = detail::Braced, Numbers YType = detail::Braced, RowWeights WType = Unweighted>
+  [[nodiscard]] ModelFor<XType, YType> fit(const XType& X, const YType& y, const WType& weights = {}) const {
+    return detail::fit_least_squares(name, {0, fit_intercept}, X, y, weights);
+  }
+
+  template <class Scalar, int Features, int Targets>
+  [[nodiscard]] LinearModel<Scalar, Features, Targets> fit(const Moments<Scalar, Features, Targets>& moments) const {
+    return detail::fit_least_squares(name, {0, fit_intercept}, moments);
+  }
+
+ private:
+  static constexpr const char* name = "LinearRegression";
+};
+
+}  // namespace linreg

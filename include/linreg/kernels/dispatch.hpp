@@ -1,0 +1,167 @@
+#pragma once
+
+// A kernel is a generic lambda that takes a target. `dispatch` compiles it once for each instruction set and
+// runs the best one that this CPU has, so that a plain -O2 build gets the speed of -march=native.
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <cstdint>
+#include <string_view>
+
+#include "linreg/core/compiler.hpp"
+
+#if defined(LINREG_VECTOR_LANES) && defined(__x86_64__)
+#define LINREG_X86_TARGETS
+#define LINREG_AVX2 __attribute__((target("avx2,fma")))
+#define LINREG_AVX512 __attribute__((target("avx2,fma,avx512f,avx512dq,avx512vl,avx512bw")))
+#endif
+
+namespace linreg {
+
+/// The instruction sets that kernels are compiled for, slowest first. The baseline is SSE2, NEON or plain C++.
+enum class InstructionSet : std::uint8_t { baseline, avx2, avx512 };
+
+inline std::string_view to_string(InstructionSet set) {
+  if (set == InstructionSet::avx512) return "AVX-512";
+  return set == InstructionSet::avx2 ? "AVX2+FMA" : "baseline";
+}
+
+/// The best instruction set that this CPU has.
+inline InstructionSet best_instruction_set() {
+#ifdef LINREG_X86_TARGETS
+  __builtin_cpu_init();  // A fit may run in a static initialiser, before the runtime has done this.
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return InstructionSet::baseline;
+  const bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+                      __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw");
+  return avx512 ? InstructionSet::avx512 : InstructionSet::avx2;
+#else
+  return InstructionSet::baseline;
+#endif
+}
+
+namespace detail {
+
+inline std::atomic<InstructionSet>& chosen_instruction_set() {
+  static std::atomic<InstructionSet> chosen{best_instruction_set()};
+  return chosen;
+}
+
+}  // namespace detail
+
+/// The instruction set in use.
+inline InstructionSet instruction_set() { return detail::chosen_instruction_set().load(std::memory_order_relaxed); }
+
+/// Uses nothing above `highest` from now on, in every thread: for tests, benchmarks, and equal bits on unequal CPUs.
+inline void limit_instruction_set(InstructionSet highest) {
+  detail::chosen_instruction_set().store(std::min(highest, best_instruction_set()), std::memory_order_relaxed);
+}
+
+namespace detail {
+
+// A target holds the three operations that cannot be written in shared code: the operand of an asm statement is
+// checked against the function that spells it, GCC builds a shared broadcast one lane at a time, and errno keeps
+// std::sqrt scalar.
+
+struct Baseline {
+  static constexpr int bytes = 16;
+#ifdef __aarch64__
+  static constexpr int registers = 32;
+#else
+  static constexpr int registers = 16;
+#endif
+#if defined(LINREG_X86_TARGETS) && !defined(__FMA__)
+  static constexpr bool has_fma = false;
+#else
+  static constexpr bool has_fma = true;
+#endif
+
+  template <class Native>
+  LINREG_INLINE static void pin(Native& lanes) {
+    hide(lanes);
+  }
+  template <class Native, class T>
+  LINREG_INLINE static void fill(Native& lanes, T value) {
+    lanes = value - Native{};
+  }
+  template <class Lanes>
+  LINREG_INLINE static void take_root(Lanes& lanes) {
+    for (int k = 0; k < Lanes::count; ++k) lanes.set(k, std::sqrt(lanes[k]));
+  }
+  template <class Kernel>
+  [[gnu::noinline]] static auto run(const Kernel& kernel) {
+    return kernel(Baseline{});
+  }
+};
+
+#ifdef LINREG_X86_TARGETS
+struct Avx2 {
+  static constexpr int bytes = 32;
+  static constexpr int registers = 16;
+  static constexpr bool has_fma = true;
+
+  template <class Native>
+  LINREG_AVX2 static void pin(Native& lanes) {
+    asm("" : "+x"(lanes));
+  }
+  template <class Native, class T>
+  LINREG_AVX2 static void fill(Native& lanes, T value) {
+    lanes = value - Native{};
+  }
+  template <class Lanes>
+  LINREG_AVX2 static void take_root(Lanes& lanes) {
+    if constexpr (Lanes::count == bytes / sizeof(float)) {
+      asm("vsqrtps %0, %0" : "+x"(lanes.native));
+    } else {
+      asm("vsqrtpd %0, %0" : "+x"(lanes.native));
+    }
+  }
+  template <class Kernel>
+  [[gnu::flatten]] LINREG_AVX2 static auto run(const Kernel& kernel) {
+    return kernel(Avx2{});
+  }
+};
+
+struct Avx512 {
+  static constexpr int bytes = 64;
+  static constexpr int registers = 32;
+  static constexpr bool has_fma = true;
+
+  template <class Native>
+  LINREG_AVX512 static void pin(Native& lanes) {
+    asm("" : "+v"(lanes));
+  }
+  template <class Native, class T>
+  LINREG_AVX512 static void fill(Native& lanes, T value) {
+    lanes = value - Native{};
+  }
+  template <class Lanes>
+  LINREG_AVX512 static void take_root(Lanes& lanes) {
+    if constexpr (Lanes::count == bytes / sizeof(float)) {
+      asm("vsqrtps %0, %0" : "+v"(lanes.native));
+    } else {
+      asm("vsqrtpd %0, %0" : "+v"(lanes.native));
+    }
+  }
+  template <class Kernel>
+  [[gnu::flatten]] LINREG_AVX512 static auto run(const Kernel& kernel) {
+    return kernel(Avx512{});
+  }
+};
+#endif
+
+/// The width of the registers in use, where the plain target counts as the baseline.
+inline Index register_bytes() { return Index{Baseline::bytes} << static_cast<int>(instruction_set()); }
+
+template <class Kernel>
+auto dispatch(const Kernel& kernel) {
+#ifdef LINREG_X86_TARGETS
+  const InstructionSet set = instruction_set();
+  if (set == InstructionSet::avx512) return Avx512::run(kernel);
+  if (set == InstructionSet::avx2) return Avx2::run(kernel);
+#endif
+  return Baseline::run(kernel);
+}
+
+}  // namespace detail
+}  // namespace linreg

@@ -1,0 +1,185 @@
+#pragma once
+
+// The Gram kernel: the dot products of all pairs of a tile's columns, a register block at a time.
+
+#include <algorithm>
+#include <array>
+
+#include "linreg/core/buffer.hpp"
+#include "linreg/kernels/threads.hpp"
+#include "linreg/kernels/tile.hpp"
+
+namespace linreg::detail {
+
+/// From this many columns on, threads share one tile and split its pairs of columns; below, each takes its own rows.
+inline constexpr Index shared_tile_columns = 400;
+
+/// Where a Gram matrix is added up: the lower triangle of a column-major array.
+template <class Total>
+struct Triangle {
+  Total* data = nullptr;
+  Index stride = 0;
+};
+
+template <class Real, class Target>
+class GramKernel {
+ public:
+  using Total = TotalOf<Real>;
+
+  /// `bounds` is used at doubled precision only: see `lane_bounds`.
+  LINREG_INLINE GramKernel(Tile<Real> tile, Tile<double> bounds, Triangle<Total> sums)
+      : tile_(tile), bounds_(bounds), sums_(sums) {}
+
+  /// Adds the products (i, j) with i in `rows`, j in `columns` and i >= j. The two spans are equal or apart.
+  LINREG_INLINE void add(Span rows, Span columns, const Lookahead& next) const {
+    const bool diagonal = rows.first == columns.first;
+    const Index panels = divide_up(columns.size(), side);
+    const Index blocks = std::max(panels + (panels - 1) * (2 * (rows.size() / side) - panels) / 2, Index{1});
+    Index block = 0;
+    const auto share = [&]() LINREG_ALWAYS_INLINE {
+      return diagonal && block < blocks ? next.share(block++, blocks) : Lookahead{};
+    };
+    for (Index j = columns.first; j < columns.end; j += side) {
+      Index i = rows.first;
+      if (diagonal) {
+        add_block<side, true>(j, j, share());
+        i = j + side;
+      }
+      for (; i + side <= rows.end; i += side) add_block<side, false>(i, j, share());
+      for (; i < rows.end; ++i) add_block<1, false>(i, j, {});
+    }
+  }
+
+ private:
+  using P = Packs<Real, Target>;
+  using Pack = typename P::Pack;
+
+  /// The largest square of sums that leaves registers for one side's operands and a few more.
+  static constexpr int side = Target::registers == 32 ? (is_doubled<Real> ? 3 : 5) : (is_doubled<Real> ? 2 : 3);
+
+  /// Calls visit(r, c, k) for each sum of a block, where k counts them.
+  template <std::size_t Height, bool Diagonal, class Visit>
+  LINREG_INLINE static void for_each_sum(const Visit& visit) {
+    LINREG_UNROLL
+    for (std::size_t c = 0; c < side; ++c) {
+      LINREG_UNROLL
+      for (std::size_t r = 0; r < Height; ++r) {
+        if (!Diagonal || r >= c) visit(r, c, c * Height + r - (Diagonal ? c * (c + 1) / 2 : 0));
+      }
+    }
+  }
+
+  /// Column first + offset. A diagonal block that hangs over the edge repeats the last column.
+  template <bool Diagonal>
+  [[nodiscard]] LINREG_INLINE Index column(Index first, std::size_t offset) const {
+    const Index j = first + static_cast<Index>(offset);
+    return Diagonal ? std::min(j, tile_.columns - 1) : j;
+  }
+
+  /// Where the sum for columns i and j starts. At doubled precision that is above twice anything added to it.
+  [[nodiscard]] LINREG_INLINE Pack start([[maybe_unused]] Index i, [[maybe_unused]] Index j) const {
+    if constexpr (is_doubled<Real>) {
+      return {pinned(bounds_.load<Target>(0, i) * bounds_.load<Target>(0, j)), typename P::Words{}};
+    } else {
+      return Pack{};
+    }
+  }
+
+  /// As the sum always outweighs the product, the part of the product that it took in is one exact subtraction
+  /// away: six operations, where the general compensated step takes twelve.
+  LINREG_INLINE static void add_product(Pack& sum, const Pack& a, const Pack& b) {
+    if constexpr (is_doubled<Real>) {
+      const auto high = pinned(multiply_add(a.high, b.high, sum.high));
+      const auto left_out = product_error(a.high, b.high, pinned(high - sum.high));
+      sum = {high, sum.low + multiply_add(a.low, b.high, multiply_add(a.high, b.low, left_out))};
+    } else {
+      sum = multiply_add(a, b, sum);
+    }
+  }
+
+  template <std::size_t Height, bool Diagonal>
+  LINREG_INLINE void add_block(Index i, Index j, const Lookahead next) const {
+    constexpr std::size_t count = Diagonal ? side * (side + 1) / 2 : Height * side;
+    const auto row_of = [&](std::size_t r) LINREG_ALWAYS_INLINE { return column<Diagonal>(i, r); };
+    const auto column_of = [&](std::size_t c) LINREG_ALWAYS_INLINE { return column<Diagonal>(j, c); };
+
+    std::array<Pack, count> sums;  // NOLINT(*-member-init)
+    for_each_sum<Height, Diagonal>([&](std::size_t r, std::size_t c, std::size_t k)
+                                       LINREG_ALWAYS_INLINE { sums[k] = start(row_of(r), column_of(c)); });
+
+    for (Index row = 0; row < tile_.rows; row += P::width) {
+      next.fetch(row);
+      std::array<Pack, Height> left;  // NOLINT(*-member-init)
+      LINREG_UNROLL
+      for (std::size_t r = 0; r < Height; ++r) left[r] = pinned(tile_.template load<Target>(row, row_of(r)));
+      Pack right{};
+      for_each_sum<Height, Diagonal>([&](std::size_t r, std::size_t c, std::size_t k) LINREG_ALWAYS_INLINE {
+        if (!Diagonal && r == 0) right = pinned(tile_.template load<Target>(row, column_of(c)));
+        add_product(sums[k], left[r], Diagonal ? left[c % Height] : right);
+      });
+      if constexpr (is_doubled<Real>) {
+        // The low parts' own rounding grows with their size, so they are emptied into the high parts now and then.
+        if (row % (8 * P::width) != 7 * P::width) continue;
+        LINREG_UNROLL
+        for (Pack& sum : sums) sum = exact_ordered_sum(sum.high, sum.low);
+      }
+    }
+
+    if constexpr (is_doubled<Real>) {
+      for_each_sum<Height, Diagonal>([&](std::size_t r, std::size_t c, std::size_t k) LINREG_ALWAYS_INLINE {
+        sums[k].high = sums[k].high - start(row_of(r), column_of(c)).high;
+      });
+    }
+    const std::array<Real, count> totals = P::sum_each(sums);
+    for_each_sum<Height, Diagonal>([&](std::size_t r, std::size_t c, std::size_t k) LINREG_ALWAYS_INLINE {
+      if (Diagonal && i + static_cast<Index>(r) >= tile_.columns) return;
+      Total& total = sums_.data[column_of(c) * sums_.stride + row_of(r)];
+      total = total + as<Total>(totals[k]);
+    });
+  }
+
+  Tile<Real> tile_;
+  Tile<double> bounds_;
+  Triangle<Total> sums_;
+};
+
+/// Writes 1.5 times the norm of each lane of each column. By Cauchy-Schwarz the product of two of these is more
+/// than twice any partial sum of that lane's products.
+template <class Target>
+LINREG_INLINE void lane_bounds(const Tile<double> tile, const Tile<double> bounds) {
+  using Doubles = Lanes<double, Target>;
+  for (Index j = 0; j < tile.columns; ++j) {
+    Doubles squares{};
+    for (Index i = 0; i < tile.rows; i += Doubles::count) {
+      const Doubles values = tile.load<Target>(i, j);
+      squares = multiply_add(values, values, squares);
+    }
+    bounds.store(0, j, Doubles::all(1.5) * square_root(squares));
+  }
+}
+
+/// Adds the lower triangle of tileᵀ tile to `sums`.
+template <class Real>
+void add_gram(Tile<Real> tile, Triangle<TotalOf<Real>> sums, Lookahead next = {}) {
+  TileBuffer<double> storage(1, is_doubled<Real> ? tile.columns : 0);
+  const Tile<double> bounds = storage.tile(1);
+  if constexpr (is_doubled<Real>) {
+    dispatch([&]<class Target>(Target) LINREG_ALWAYS_INLINE { lane_bounds<Target>(tile.high(), bounds); });
+  }
+
+  // A group of columns stays in the second-level cache while others pass by. Every block side divides its size.
+  constexpr Index group_size = is_doubled<Real> ? 60 : 90;
+  const Index size = tile.columns < shared_tile_columns ? shared_tile_columns : group_size;
+  const Index groups = divide_up(tile.columns, size);
+  const auto group = [&](Index index) { return Span{index * size, std::min((index + 1) * size, tile.columns)}; };
+  parallel_for(groups * groups, [&](Index pair) {
+    const Span rows = group(groups - 1 - pair / groups);
+    const Span columns = group(pair % groups);
+    if (columns.first > rows.first) return;
+    dispatch([&]<class Target>(Target) LINREG_ALWAYS_INLINE {
+      GramKernel<Real, Target>(tile, bounds, sums).add(rows, columns, groups == 1 ? next : Lookahead{});
+    });
+  });
+}
+
+}  // namespace linreg::detail

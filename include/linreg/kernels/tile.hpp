@@ -1,0 +1,131 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "linreg/core/buffer.hpp"
+#include "linreg/core/doubled.hpp"
+#include "linreg/kernels/packs.hpp"
+
+namespace linreg::detail {
+
+inline constexpr Index cache_line = 64;
+
+/// Rows of a tile come in whole cache lines, which hold whole packs on every target: kernels have no tails.
+template <class Real>
+inline constexpr Index rows_per_line = cache_line / static_cast<Index>(sizeof(WordOf<Real>));
+
+constexpr Index divide_up(Index value, Index divisor) { return (value + divisor - 1) / divisor; }
+
+template <class Real>
+constexpr Index whole_lines(Index rows) {
+  return divide_up(rows, rows_per_line<Real>) * rows_per_line<Real>;
+}
+
+/// A borrowed block of rows, stored by columns. A Doubled tile keeps its low words in a second plane.
+template <class Real>
+struct Tile {
+  using Word = WordOf<Real>;
+
+  Word* data = nullptr;
+  Index rows = 0;
+  Index columns = 0;
+  Index stride = 0;     ///< Words from one column to the next.
+  Index low_plane = 0;  ///< Words from a high word to its low word.
+
+  [[nodiscard]] LINREG_INLINE Word* column(Index j) const { return data + j * stride; }
+  [[nodiscard]] LINREG_INLINE Tile middle_columns(Index first, Index count) const {
+    return {column(first), rows, count, stride, low_plane};
+  }
+
+  /// The tile's first plane.
+  [[nodiscard]] Tile<Word> high() const { return {data, rows, columns, stride}; }
+
+  [[nodiscard]] Real get(Index i, Index j) const {
+    if constexpr (is_doubled<Real>) {
+      return {column(j)[i], column(j)[i + low_plane]};
+    } else {
+      return column(j)[i];
+    }
+  }
+
+  void set(Index i, Index j, const Real& value) const {
+    if constexpr (is_doubled<Real>) {
+      column(j)[i] = value.high;
+      column(j)[i + low_plane] = value.low;
+    } else {
+      column(j)[i] = value;
+    }
+  }
+
+  /// The pack that starts at row i of column j, widened to the precision `As`.
+  template <class Target, class As = Real>
+  [[nodiscard]] LINREG_INLINE typename Packs<As, Target>::Pack load(Index i, Index j) const {
+    using Words = Lanes<Word, Target>;
+    const Words words = Words::load(column(j) + i);
+    if constexpr (is_doubled<Real>) {
+      return {words, Words::load(column(j) + i + low_plane)};
+    } else if constexpr (is_doubled<As>) {
+      return {words, Words{}};
+    } else {
+      return words;
+    }
+  }
+
+  template <class Pack>
+  LINREG_INLINE void store(Index i, Index j, const Pack& pack) const {
+    if constexpr (is_doubled<Real>) {
+      pack.high.store(column(j) + i);
+      pack.low.store(column(j) + i + low_plane);
+    } else {
+      pack.store(column(j) + i);
+    }
+  }
+};
+
+/// The storage of a tile, aligned to cache lines.
+template <class Real>
+class TileBuffer {
+ public:
+  TileBuffer(Index rows, Index columns)
+      // An odd number of lines per column spreads the columns over all the cache's sets.
+      : stride_((divide_up(rows, line) | 1) * line), columns_(columns), words_(planes * stride_ * columns + line) {}
+
+  /// The tile that holds `rows` rows and their padding.
+  [[nodiscard]] Tile<Real> tile(Index rows) {
+    void* start = words_.data();
+    auto room = static_cast<std::size_t>(cache_line);
+    std::align(cache_line, 1, start, room);
+    return {static_cast<Word*>(start), whole_lines<Real>(rows), columns_, stride_, stride_ * columns_};
+  }
+
+ private:
+  using Word = WordOf<Real>;
+  static constexpr Index line = rows_per_line<Real>;
+  static constexpr Index planes = is_doubled<Real> ? 2 : 1;
+  static constexpr Index inline_words = 128;  // Below the size that the allocator serves fastest anyway.
+
+  Index stride_;
+  Index columns_;
+  Buffer<Word, inline_words> words_;
+};
+
+/// The memory that the next tile will be read from, as streams that each hold as many elements as a tile has
+/// rows. Kernels prefetch a little of it at each step, so that memory and arithmetic work at the same time.
+struct Lookahead {
+  const char* const* streams = nullptr;
+  Index count = 0;
+  Index bytes_per_row = 0;
+
+  /// The streams that fall to call `index` of `calls`.
+  [[nodiscard]] LINREG_INLINE Lookahead share(Index index, Index calls) const {
+    const Index first = divide_up(count * index, calls);
+    return {streams + first, divide_up(count * (index + 1), calls) - first, bytes_per_row};
+  }
+
+  LINREG_INLINE void fetch(Index row) const {
+    for (Index k = 0; k < count; ++k) prefetch(streams[k] + row * bytes_per_row);
+  }
+};
+
+}  // namespace linreg::detail

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "linreg/core/compiler.hpp"
+
+namespace linreg {
+
+/// How a model's coefficients were found. The three Cholesky methods are the steps of one ladder, which a fit
+/// climbs only as far as its error estimate demands.
+enum class Method : std::uint8_t {
+  given,             ///< Passed to the model's constructor.
+  cholesky,          ///< One pass over the data, in its own precision.
+  refined_cholesky,  ///< Then corrected with residuals at doubled precision.
+  doubled_cholesky,  ///< The whole solve at doubled precision.
+};
+
+inline std::string_view to_string(Method method) {
+  switch (method) {
+    case Method::cholesky: return "Cholesky";
+    case Method::refined_cholesky: return "Cholesky with refinement";
+    case Method::doubled_cholesky: return "Cholesky at doubled precision";
+    case Method::given: break;
+  }
+  return "given coefficients";
+}
+
+/// What a fit learned besides the coefficients.
+struct FitReport {
+  Method method = Method::given;
+  /// Of X, centred if the model has an intercept. A ridge penalty makes it full.
+  Index rank = 0;
+  /// An estimate, a little low, of the condition number of the independent columns once centred and scaled to unit
+  /// length, with any ridge penalty. On wide data it is that of the rows.
+  double condition = 0;
+  /// For least squares, the passes of refinement.
+  Index iterations = 0;
+  /// False only if a limit that the caller set stopped the fit.
+  bool converged = true;
+};
+
+}  // namespace linreg

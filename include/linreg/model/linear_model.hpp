@@ -1,0 +1,131 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <concepts>
+#include <type_traits>
+#include <utility>
+
+#include "linreg/core/checks.hpp"
+#include "linreg/core/input.hpp"
+#include "linreg/model/fit_report.hpp"
+#include "linreg/model/prediction.hpp"
+
+namespace linreg {
+
+/// y = X coefficients + intercept. A model never changes, so threads may share it.
+template <std::floating_point Scalar = double, int Features = Eigen::Dynamic, int Targets = 1>
+class LinearModel {
+ public:
+  /// A row for each feature and a column for each target.
+  using Coefficients = Eigen::Matrix<Scalar, Features, Targets>;
+  /// One value for each target: a plain number if there is only one.
+  using Values = std::conditional_t<Targets == 1, Scalar, Eigen::Matrix<Scalar, 1, Targets>>;
+  using Predictions = Eigen::Matrix<Scalar, Eigen::Dynamic, Targets>;
+
+  /// A model with the given coefficients. A plain number is the slope of a line.
+  template <Sample CType = detail::Braced, Sample IType = detail::Braced>
+  LinearModel(const CType& coefficients, const IType& intercept, const FitReport& report = {}) : report_(report) {
+    const detail::Input<Scalar> slopes(name, coefficients);
+    const detail::Input<Scalar> offsets(name, intercept);
+    const detail::View<Scalar> w = Targets == 1 ? slopes.column() : slopes.view();
+    const detail::View<Scalar> b = offsets.column();
+    if (Features != Eigen::Dynamic) detail::check_count(name, "coefficients", w.rows, Features, "feature");
+    if (Targets != Eigen::Dynamic) detail::check_columns(name, "coefficients", w.columns, Targets);
+    detail::check_count(name, "intercept", b.rows * b.columns, w.columns, "target");
+    detail::check_finite(name, "coefficients", w);
+    detail::check_finite(name, "intercept", b);
+    coefficients_ = detail::mapped(w);
+    intercepts_ = detail::mapped(b.transposed());
+  }
+
+  /// For solvers, which have checked what they pass.
+  LinearModel(detail::Checked /*tag*/, detail::View<Scalar> coefficients, detail::View<Scalar> intercepts,
+              const FitReport& report)
+      : coefficients_(detail::mapped(coefficients)), intercepts_(detail::mapped(intercepts)), report_(report) {}
+
+  [[nodiscard]] const Coefficients& coefficients() const& { return coefficients_; }
+  [[nodiscard]] Coefficients coefficients() && { return std::move(coefficients_); }
+
+  [[nodiscard]] Values intercept() const { return values(intercepts_); }
+
+  [[nodiscard]] const FitReport& report() const& { return report_; }
+  [[nodiscard]] FitReport report() && { return report_; }
+
+  [[nodiscard]] Index features() const { return coefficients_.rows(); }
+  [[nodiscard]] Index targets() const { return coefficients_.cols(); }
+
+  /// A prediction for each row of X.
+  template <Numbers XType = detail::Braced>
+  [[nodiscard]] Predictions predict(const XType& X) const {
+    const detail::Arguments<Scalar> arguments("predict", X);
+    Predictions predictions(arguments.data().rows(), targets());
+    predict_into(arguments.data(), detail::strided(predictions));
+    return predictions;
+  }
+
+  /// Writes the predictions into the caller's Eigen object, vector or span, which must have their shape.
+  template <Numbers XType, detail::Writable<Scalar> Out>
+  void predict(const XType& X, Out&& out) const {  // NOLINT(*-missing-std-forward): it binds blocks and spans.
+    const detail::Arguments<Scalar> arguments("predict", X);
+    const detail::Strided<Scalar> target = detail::strided(out);
+    predict_into(arguments.data(), targets() == 1 && target.rows == 1 ? target.transposed() : target);
+  }
+
+  /// The prediction for one sample: a row, column or list of its features, or a plain number if there is only one.
+  /// It allocates nothing, unless the number of targets is dynamic.
+  template <Sample XType = detail::Braced>
+  [[nodiscard]] Values predict_one(const XType& x) const {
+    const auto sample = detail::sample_of<Scalar>("predict_one", x, features());
+    Intercepts result = intercepts_;
+    for (Index t = 0; t < targets(); ++t) {
+      Scalar sum = 0;
+      for (Index j = 0; j < features(); ++j) sum += sample(j) * coefficients_(j, t);
+      result(t) += sum;
+      if (!detail::is_finite(result(t))) fail_on_sample(x);
+    }
+    return values(result);
+  }
+
+ private:
+  using Intercepts = Eigen::Matrix<Scalar, 1, Targets>;
+  static constexpr const char* name = "LinearModel";
+
+  static Values values(const Intercepts& row) {
+    if constexpr (Targets == 1) {
+      return row(0);
+    } else {
+      return row;
+    }
+  }
+
+  template <class XType>
+  [[noreturn]] static void fail_on_sample(const XType& x) {
+    const detail::Input<Scalar> sample("predict_one", x);
+    detail::check_finite("predict_one", "x", sample.column());
+    detail::fail_prediction(detail::Dataset<Scalar>{"predict_one", sample.view()});
+  }
+
+  void predict_into(const detail::Dataset<Scalar>& data, detail::Strided<Scalar> out) const {
+    if (data.rows() > 0) detail::check_columns(data.who, "X", data.features(), features());
+    detail::check_same_rows(data.who, "out", out.rows, "X", data.rows());
+    detail::check_columns(data.who, "out", out.columns, targets());
+    const detail::View<Scalar> factors = detail::strided(coefficients_);
+    if (!detail::overlap<Scalar>(data.X, out)) return detail::predict_rows(data, factors, intercepts_.data(), out);
+    Matrix<Scalar> apart(out.rows, out.columns);
+    detail::predict_rows(data, factors, intercepts_.data(), detail::strided(apart));
+    detail::copy_values<Scalar>(detail::strided(apart), out);
+  }
+
+  Coefficients coefficients_;
+  Intercepts intercepts_;
+  FitReport report_;
+};
+
+template <Sample CType, detail::Number IType>
+LinearModel(const CType&, const IType&) -> LinearModel<detail::ScalarOf<CType>>;
+
+/// The model that fitting these types of X and y gives.
+template <class XType, class YType>
+using ModelFor = LinearModel<detail::ScalarOf<XType>, Eigen::Dynamic, detail::targets_of<YType>>;
+
+}  // namespace linreg

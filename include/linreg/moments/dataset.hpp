@@ -1,0 +1,82 @@
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <string_view>
+
+#include "linreg/core/checks.hpp"
+#include "linreg/core/input.hpp"
+#include "linreg/moments/weights.hpp"
+
+namespace linreg::detail {
+
+/// Rows whose shapes and weights have been checked. Its columns are the features, then the targets.
+template <class Scalar>
+struct Dataset {
+  std::string_view who;  ///< The public name that errors are reported under.
+  View<Scalar> X;
+  View<Scalar> Y{};
+  Weights<Scalar> weights{.values = {}, .positive = X.rows};
+  std::string_view x_name = "X";
+  std::string_view y_name = "y";
+  const Dataset* origin = nullptr;  ///< The caller's own data, if these values were derived from it.
+
+  [[nodiscard]] Index rows() const { return X.rows; }
+  [[nodiscard]] Index features() const { return X.columns; }
+  [[nodiscard]] Index targets() const { return Y.columns; }
+  [[nodiscard]] Index columns() const { return features() + targets(); }
+
+  [[nodiscard]] double value(Index i, Index j) const { return j < features() ? X(i, j) : Y(i, j - features()); }
+
+  /// The same rows with only some of the columns.
+  [[nodiscard]] Dataset band(Span span) const {
+    const Index first_feature = std::min(span.first, features());
+    const Index feature_count = std::min(span.end, features()) - first_feature;
+    return {who, X.middle_columns(first_feature, feature_count),
+            Y.middle_columns(span.first - first_feature, span.size() - feature_count), weights};
+  }
+
+  /// Throws unless some row counts.
+  void check_not_empty() const {
+    check_has_rows(who, x_name, rows());
+    if (weights.positive == 0) fail<DataError>(who, "weights are all 0; at least one must be positive");
+  }
+
+  /// Throws for the first value that is not finite. Call it once a sum has shown that there may be one.
+  void check_values() const {
+    if (origin != nullptr) origin->check_values();
+    check_finite(who, x_name, X, weights.values);
+    check_finite(who, y_name, Y, weights.values);
+  }
+};
+
+/// Stands for y where a call has none.
+using NoTargets = Unweighted;
+
+/// The arguments of a call as a Dataset, with the storage for any that had to be converted.
+template <class Scalar>
+class Arguments {
+ public:
+  template <class XType, class YType = NoTargets, class WType = Unweighted>
+  Arguments(std::string_view who, const XType& X, const YType& y = {}, const WType& weights = {})
+      : X_(who, X), y_(who, y), weights_(who, weights), data_{who, X_.view()} {
+    if constexpr (!std::same_as<YType, NoTargets>) {
+      data_.Y = targets_of<YType> == 1 ? y_.column() : y_.view();
+      check_same_rows(who, "y", data_.Y.rows, "X", data_.rows());
+      if (data_.rows() > 0 && data_.targets() == 0) fail<ShapeError>(who, "y has no columns; at least one is needed");
+    }
+    if constexpr (!std::same_as<WType, Unweighted>) {
+      data_.weights = check_weights(who, weights_.column(), "X", data_.rows());
+    }
+  }
+
+  [[nodiscard]] const Dataset<Scalar>& data() const { return data_; }
+
+ private:
+  Input<Scalar> X_;
+  Input<Scalar> y_;
+  Input<Scalar> weights_;
+  Dataset<Scalar> data_;
+};
+
+}  // namespace linreg::detail

@@ -1,0 +1,125 @@
+#pragma once
+
+// Choosing each column's shift and scale. A few rows nearly always tell enough; the sums show when they did not.
+
+#include <algorithm>
+#include <cmath>
+
+#include "linreg/core/buffer.hpp"
+#include "linreg/kernels/column_statistics.hpp"
+#include "linreg/moments/tiles.hpp"
+
+namespace linreg::detail {
+
+using Frames = Buffer<ColumnFrame>;
+
+/// Frames from a few evenly spread rows. The shift is the sampled value nearest their mean: as a data value, it
+/// makes a constant column exactly 0 and keeps integers exact.
+template <class Scalar>
+Frames guess_frames(const Dataset<Scalar>& data, bool centre) {
+  constexpr Index most_samples = 24;  // Their mean is within 0.2 deviations of the column's.
+  const Index stripes = std::min(std::clamp(data.rows() / 32, Index{3}, most_samples), data.rows());
+  Buffer<Index, most_samples> rows(stripes);
+  Index count = 0;
+  for (Index stripe = 0; stripe < stripes; ++stripe) {
+    Span candidates = Span{0, data.rows()}.piece(stripe, stripes);
+    while (candidates.size() > 0 && !data.weights.counts(candidates.first)) ++candidates.first;
+    if (candidates.size() > 0) rows[count++] = candidates.first;
+  }
+
+  const double share = 1 / static_cast<double>(count);
+  Frames frames(data.columns());
+  Buffer<double, most_samples> values(count);
+  for (Index j = 0; j < data.columns(); ++j) {
+    double mean = 0;
+    double magnitude = 0;
+    for (Index k = 0; k < count; ++k) {
+      values[k] = data.value(rows[k], j);
+      mean += values[k] * share;
+      magnitude = std::max(magnitude, std::abs(values[k]));
+    }
+    double nearest = values[0];
+    for (const double value : values) nearest = std::abs(value - mean) < std::abs(nearest - mean) ? value : nearest;
+    const int exponent = magnitude > 0 ? exponent_of<Scalar>(magnitude) : 0;
+    frames[j] = {exponent, centre ? nearest * power_of_two(-exponent) : 0};
+  }
+  return frames;
+}
+
+/// The range of each column over the rows that count. Throws if a value is not finite.
+template <class Scalar>
+Buffer<Range> column_ranges(const Dataset<Scalar>& data) {
+  Buffer<Range> ranges(data.columns());
+  for_each_band(data, [&](const Dataset<Scalar>& band, Index first) {
+    const auto add = [&](TileReader<Scalar, Scalar>& reader, Grid<Range>& found) {
+      const Tile<Scalar> weights = reader.weights();
+      add_ranges(reader.features(), weights, found.column(0), reader.next());
+      add_ranges(reader.targets(), weights, found.column(0) + band.features());
+    };
+    const Grid<Range> found = sum_over_tiles<Scalar, Range>(band, band_tiling<Scalar>(band), band.columns(), 1, add);
+    std::copy_n(found.column(0), band.columns(), ranges.data() + first);
+  });
+  if (!std::all_of(ranges.begin(), ranges.end(), [](const Range& range) { return range.finite; })) data.check_values();
+  return ranges;
+}
+
+/// Frames that hold any finite data, from its ranges. The shift is the heaviest row, which lies within sqrt(n)
+/// deviations of the mean.
+template <class Scalar>
+Frames safe_frames(const Dataset<Scalar>& data, const Buffer<Range>& ranges, bool centre) {
+  const Index heaviest = data.weights.heaviest_row();
+  Frames frames(data.columns());
+  for (Index j = 0; j < data.columns(); ++j) {
+    const int exponent = exponent_of<Scalar>(ranges[j].magnitude());
+    frames[j] = {exponent, centre ? data.value(heaviest, j) * power_of_two(-exponent) : 0};
+  }
+  return frames;
+}
+
+/// Whether no square of a framed column overflowed, and none that matters can have underflowed even in float.
+inline bool in_range(const ColumnSums& sums, double shift) {
+  const double unshifted_squares = sums.squares + shift * (2 * sums.sum + shift * sums.weight);
+  return is_finite(sums.squares) && sums.squares < 0x1p200 && unshifted_squares > 0x1p-40;
+}
+
+/// Runs pass(frames), and again with better frames if read(result, column) shows the need. The frames of columns
+/// that are all zero end with the lowest exponent. Throws if a value is not finite.
+template <class Scalar, class Pass, class Read>
+auto run_framed(const Dataset<Scalar>& data, bool centre, Frames& frames, const Pass& pass, const Read& read) {
+  auto result = pass(frames);
+  const auto any_column = [&](const auto& test) {
+    for (Index j = 0; j < frames.size(); ++j) {
+      if (test(read(result, j), j)) return true;
+    }
+    return false;
+  };
+
+  if (any_column([&](const ColumnSums& sums, Index j) { return !in_range(sums, frames[j].shift); })) {
+    const Buffer<Range> ranges = column_ranges(data);
+    const Frames safe = safe_frames(data, ranges, centre);
+    for (Index j = 0; j < frames.size(); ++j) frames[j] = ranges[j].magnitude() > 0 ? frames[j] : safe[j];
+    if (any_column([&](const ColumnSums& sums, Index j) {
+          return ranges[j].magnitude() > 0 && !in_range(sums, frames[j].shift);
+        })) {
+      frames = safe;
+      result = pass(frames);
+    }
+  }
+
+  // A shift so far from the mean that centring would cancel more than six bits is moved to the mean. Each round
+  // gains as many digits as the pass has, so only weights of wildly different sizes need a second.
+  constexpr int most_rounds = 2;
+  const auto off_centre = [](const ColumnSums& sums, Index /*j*/) {
+    return square(sums.sum) > sums.squares * sums.weight * (1 - 0x1p-6);
+  };
+  for (int round = 0; centre && round < most_rounds && any_column(off_centre); ++round) {
+    for (Index j = 0; j < frames.size(); ++j) {
+      const ColumnSums sums = read(result, j);
+      frames[j].shift = static_cast<Scalar>(frames[j].shift + sums.sum / sums.weight);
+    }
+    result = pass(frames);
+  }
+  return result;
+}
+
+}  // namespace linreg::detail

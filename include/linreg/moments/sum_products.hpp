@@ -1,0 +1,79 @@
+#pragma once
+
+// The pass that turns rows into CentredSums.
+
+#include <algorithm>
+#include <bit>
+#include <string_view>
+#include <utility>
+
+#include "linreg/kernels/gram.hpp"
+#include "linreg/moments/centred_sums.hpp"
+#include "linreg/moments/frames.hpp"
+
+namespace linreg::detail {
+
+/// The side of the largest Gram matrix. At doubled precision one copy of it takes 16 GiB.
+inline constexpr Index largest_gram = Index{1} << 15;
+
+inline void check_gram_size(std::string_view who, Index side) {
+  if (side > largest_gram) {
+    fail<LimitError>(who, "the fit needs a ", side, " x ", side, " matrix, and the limit is ", largest_gram,
+                     " on a side; use fewer columns");
+  }
+}
+
+template <class Real>
+Tiling gram_tiling(Index rows, Index columns) {
+  // The terms that each lane sums in sequence. More would lose accuracy; fewer would keep narrow tiles no closer
+  // to the core, and on wide ones would not spread the cost of summing each block across its lanes.
+  const Index steps = columns <= 128 ? 32 : 64;
+  const Index height = steps * register_bytes() / static_cast<Index>(sizeof(WordOf<Real>));
+  // A product costs a sixteenth of what reading a value does, and four times that at doubled precision.
+  Tiling tiling = Tiling::of(rows, height, rows * columns * (32 + columns * (is_doubled<Real> ? 4 : 1)) / 32);
+  // Each task keeps its own sums until all have ended.
+  constexpr Index most_bytes = 6 << 20;
+  const auto affordable = static_cast<std::size_t>(most_bytes / (columns * columns)) / sizeof(TotalOf<Real>);
+  const auto most_tasks = static_cast<Index>(std::bit_floor(std::max(affordable, std::size_t{2})));
+  tiling.tasks = columns < shared_tile_columns ? std::min(tiling.tasks, most_tasks) : 1;
+  return tiling;
+}
+
+/// Sums the products of all columns at the precision Real, about their means or else about zero. `frames` holds a
+/// guess, and is left with the frames that were used. Some row must count. Throws if a value is not finite.
+template <class Real, class Scalar>
+CentredSums<TotalOf<Real>> sum_products(const Dataset<Scalar>& data, bool centre, Frames& frames) {
+  using Total = TotalOf<Real>;
+  const Index ones = data.columns();
+  check_gram_size(data.who, ones);
+  const auto pass = [&](const Frames& trial) {
+    const auto add = [&](TileReader<Real, Scalar>& reader, Grid<Total>& sums) {
+      add_gram(reader.framed(trial.data()), {sums.column(0), sums.rows()}, reader.next());
+    };
+    return sum_over_tiles<Real, Total>(data, gram_tiling<Real>(data.rows(), ones + 1), ones + 1, ones + 1, add);
+  };
+  const auto read = [ones](const Grid<Total>& sums, Index j) {
+    return ColumnSums{as<double>(sums(ones, ones)), as<double>(sums(ones, j)), as<double>(sums(j, j))};
+  };
+
+  CentredSums<Total> sums{.rows = data.weights.positive,
+                          .features = data.features(),
+                          .weight_exponent = data.weights.exponent,
+                          .roundoff = kernel_roundoff<Real>,
+                          .columns = Buffer<ColumnMoments>(ones),
+                          .products = run_framed(data, centre, frames, pass, read)};
+  sums.weight = sums.products(ones, ones);
+  Buffer<Total> offsets(ones);
+  for (Index j = 0; j < ones; ++j) {
+    const ColumnSums column = read(sums.products, j);
+    offsets[j] = centre ? sums.products(ones, j) / sums.weight : Total{};
+    sums.columns[j] = {frames[j].exponent, as<Doubled>(frames[j].shift) + as<Doubled>(offsets[j]), column.squares};
+    // Only tiny weights can leave a column out of range, and only float is so narrow that it matters.
+    const bool zero = frames[j].exponent == -exponent_limit<Scalar>;
+    if (std::same_as<Real, float> && !zero && !in_range(column, frames[j].shift)) sums.roundoff = 1;
+  }
+  if (centre) sums.add_outer_product(-sums.weight, offsets);
+  return sums;
+}
+
+}  // namespace linreg::detail

@@ -1,0 +1,170 @@
+#pragma once
+
+// Every pass over the data goes through here, a cache-sized tile of rows at a time.
+
+#include <algorithm>
+
+#include "linreg/core/buffer.hpp"
+#include "linreg/kernels/copy.hpp"
+#include "linreg/kernels/frame.hpp"
+#include "linreg/kernels/threads.hpp"
+#include "linreg/moments/dataset.hpp"
+
+namespace linreg::detail {
+
+/// How a pass cuts its rows into tiles, and its tiles into tasks. Both follow from sizes alone.
+struct Tiling {
+  Index height = 0;
+  Index tiles = 0;
+  Index tasks = 1;
+
+  /// For `elements` numbers' worth of work, in tiles of `height` rows.
+  static Tiling of(Index rows, Index height, Index elements) {
+    const Index tiles = divide_up(rows, height);
+    return {std::min(height, rows), tiles, task_count(elements, tiles)};
+  }
+
+  /// For a pass that does little with each value, and so runs at the speed of memory.
+  template <class Real>
+  static Tiling streaming(Index rows, Index columns) {
+    constexpr Index tile_bytes = 32 << 10;  // Most of a first-level cache.
+    const Index lines = tile_bytes / (cache_line * (columns + 1) * (is_doubled<Real> ? 2 : 1));
+    const Index least = columns < 4096 ? 8 : 1;  // Shorter runs of a column waste the memory bus.
+    return of(rows, std::clamp(lines / 8 * 8, least, Index{64}) * rows_per_line<Real>, rows * columns);
+  }
+};
+
+/// Reads the tiles of a Dataset at the precision Real. It serves one thread.
+template <class Real, class Scalar>
+class TileReader {
+ public:
+  using Word = WordOf<Real>;
+
+  TileReader(const Dataset<Scalar>& data, const Tiling& tiling)
+      : data_(data), height_(tiling.height), storage_(height_, data.columns() + 2) {
+    const Tile<Real> ones = part(storage_.tile(height_), roots_column());
+    for (Index i = 0; i < ones.rows; ++i) ones.set(i, 0, as<Real>(1.0));
+  }
+
+  /// Moves to a tile. Tiles are read in increasing order.
+  void seek(Index tile) {
+    first_ = tile * height_;
+    rows_ = std::min(height_, data_.rows() - first_);
+    tile_ = storage_.tile(rows_);
+    for (Index i = rows_; i < tile_.rows; ++i) tile_.set(i, roots_column(), Real{});
+  }
+
+  [[nodiscard]] Index first_row() const { return first_; }
+  [[nodiscard]] Index rows() const { return rows_; }
+
+  /// The values as they are. Rows past the end hold anything.
+  [[nodiscard]] Tile<Word> features() { return borrow_tile(data_.X, first_, feature_part().high()); }
+  [[nodiscard]] Tile<Word> targets() { return borrow_tile(data_.Y, first_, target_part().high()); }
+
+  /// The weights as they are, or ones; zero past the end.
+  [[nodiscard]] Tile<Word> weights() {
+    const Tile<Word> own = part(tile_, roots_column()).high();
+    return data_.weights.given() ? borrow_tile(data_.weights.values, first_, own) : own;
+  }
+
+  /// All columns, framed and times the root of the weight; then that root, which stands for the intercept.
+  [[nodiscard]] Tile<Real> framed(const ColumnFrame* frames) {
+    const Tile<Real> roots = part(tile_, roots_column());
+    if (data_.weights.given()) take_roots(weights(), data_.weights.exponent, roots);
+    const Index plain_rows = data_.weights.given() ? 0 : rows_ - rows_ % rows_per_line<Real>;
+    frame_tile(features(), frames, roots, plain_rows, feature_part());
+    if (data_.targets() > 0) frame_tile(targets(), frames + data_.features(), roots, plain_rows, target_part());
+    return tile_.middle_columns(0, data_.columns() + 1);
+  }
+
+  /// A column for the caller's own use.
+  [[nodiscard]] Tile<Real> spare() const { return part(tile_, roots_column() + 1); }
+
+  /// Where the next tile lies in memory, if it is whole and would fit in the cache beside this one.
+  [[nodiscard]] Lookahead next() {
+    constexpr Index most_bytes = 300 << 10;
+    constexpr auto scalar_bytes = static_cast<Index>(sizeof(Scalar));
+    if (first_ + 2 * height_ > data_.rows() || height_ * data_.columns() * scalar_bytes > most_bytes) return {};
+    if (streams_.size() == 0) streams_ = Buffer<const char*>(2 * (data_.columns() + 1));
+    Index count = 0;
+    for (const View<Scalar>& view : {data_.X, data_.Y, data_.weights.values}) {
+      const bool packed_rows = view.row_step > 1 && view.row_step <= 2 * view.columns;
+      if (view.columns == 0 || (view.row_step != 1 && !packed_rows)) continue;
+      const Scalar* start = &view(first_ + height_, 0);
+      for (Index k = 0; k < (packed_rows ? view.row_step : view.columns); ++k) {
+        const void* stream = start + k * (packed_rows ? height_ : view.column_step);
+        streams_[count++] = static_cast<const char*>(stream);
+      }
+    }
+    return {streams_.data(), count, scalar_bytes};
+  }
+
+ private:
+  static Tile<Real> part(const Tile<Real>& tile, Index column) { return tile.middle_columns(column, 1); }
+  [[nodiscard]] Index roots_column() const { return data_.columns(); }
+  [[nodiscard]] Tile<Real> feature_part() const { return tile_.middle_columns(0, data_.features()); }
+  [[nodiscard]] Tile<Real> target_part() const { return tile_.middle_columns(data_.features(), data_.targets()); }
+
+  const Dataset<Scalar>& data_;  // NOLINT(*-ref-data-members): a reader lives within one pass.
+  Index height_;
+  TileBuffer<Real> storage_;
+  Buffer<const char*> streams_;
+  Tile<Real> tile_;
+  Index first_ = 0;
+  Index rows_ = 0;
+};
+
+/// Calls visit(reader) at every tile.
+template <class Real, class Scalar, class Visit>
+void for_each_tile(const Dataset<Scalar>& data, const Tiling& tiling, const Visit& visit) {
+  parallel_for(tiling.tasks, [&](Index task) {
+    TileReader<Real, Scalar> reader(data, tiling);
+    const Span tiles = Span{0, tiling.tiles}.piece(task, tiling.tasks);
+    for (Index tile = tiles.first; tile < tiles.end; ++tile) {
+      reader.seek(tile);
+      visit(reader);
+    }
+  });
+}
+
+/// Adds up a rows x columns grid over all tiles, by calling add(reader, grid) at each.
+template <class Real, class Total, class Scalar, class Add>
+Grid<Total> sum_over_tiles(const Dataset<Scalar>& data, const Tiling& tiling, Index rows, Index columns,
+                           const Add& add) {
+  // A run this short adds less error than the sums within a tile do.
+  constexpr Index tiles_in_sequence = 32;
+  return parallel_sum({0, tiling.tiles}, tiling.tasks, [&](Span task) {
+    TileReader<Real, Scalar> reader(data, tiling);
+    return pairwise_sum(task, tiles_in_sequence, [&](Span tiles) {
+      Grid<Total> sums(rows, columns);
+      for (Index tile = tiles.first; tile < tiles.end; ++tile) {
+        reader.seek(tile);
+        add(reader, sums);
+      }
+      return sums;
+    });
+  });
+}
+
+template <class Real, class Scalar>
+Tiling band_tiling(const Dataset<Scalar>& band) {
+  constexpr Index lines = 32;  // Enough to spread the cost of combining each column's lanes.
+  return Tiling::of(band.rows(), lines * rows_per_line<Real>, band.rows() * band.columns());
+}
+
+/// Calls visit(band, first_column) for bands of columns, so that column statistics keep tall tiles on wide data.
+template <class Scalar, class Visit>
+void for_each_band(const Dataset<Scalar>& data, const Visit& visit) {
+  constexpr Index band_size = 64;
+  const Index bands = divide_up(data.columns(), band_size);
+  // Threads take whole bands only where there are too few rows for them to share one.
+  const Index tasks = data.rows() < 4096 ? task_count(data.rows() * data.columns(), bands) : 1;
+  parallel_for(tasks, [&](Index task) {
+    const Span share = Span{0, bands}.piece(task, tasks);
+    for (Index first = share.first * band_size; first < share.end * band_size; first += band_size) {
+      visit(data.band({first, std::min(first + band_size, data.columns())}), first);
+    }
+  });
+}
+
+}  // namespace linreg::detail

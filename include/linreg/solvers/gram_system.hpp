@@ -1,0 +1,152 @@
+#pragma once
+
+// A factored Gram matrix, with least-norm solutions and an estimate of how far to trust them.
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <optional>
+#include <utility>
+
+#include "linreg/core/buffer.hpp"
+#include "linreg/kernels/cholesky.hpp"
+
+namespace linreg::detail {
+
+template <class Real>
+class GramSystem {
+ public:
+  /// Entry (i, j) of `gram` is off by about roundoff noise_i noise_j. A column with no noise is exactly zero.
+  GramSystem(Grid<Real> gram, const Buffer<PivotRule>& rules, const Buffer<double>& noise, double roundoff)
+      : factor_(std::move(gram), rules) {
+    for (Index k = rank(); k < size(); ++k) deficient_ = deficient_ || noise[factor_.order(k)] > 0;
+    if (rank() > 0) estimate(noise, roundoff);
+  }
+
+  [[nodiscard]] Index size() const { return factor_.size(); }
+  [[nodiscard]] Index rank() const { return factor_.rank(); }
+  [[nodiscard]] const Cholesky<Real>& factor() const { return factor_; }
+
+  /// Whether a column that is not exactly zero depends on others.
+  [[nodiscard]] bool deficient() const { return deficient_; }
+
+  /// The square root of the ratio of the extreme eigenvalues, with the diagonal scaled to 1.
+  [[nodiscard]] double condition() const { return condition_; }
+
+  /// The relative error of a solve, and so the factor by which a step of refinement shrinks the error.
+  [[nodiscard]] double contraction() const { return contraction_; }
+
+  /// Replaces a vector in the matrix's range with a solution for it that uses the independent columns only.
+  void solve(Real* x) const {
+    Buffer<Real> ordered(rank());
+    for (Index k = 0; k < rank(); ++k) ordered[k] = x[factor_.order(k)];
+    factor_.solve(ordered.data());
+    for (Index k = 0; k < size(); ++k) x[factor_.order(k)] = k < rank() ? ordered[k] : Real{};
+  }
+
+  /// Removes the part of x in the null space, measuring lengths in the units from before the columns were scaled.
+  /// With the dependent columns equal to the others times B, that is x = [I B]ᵀ (I + B Bᵀ)⁻¹ [I B] x.
+  void project(Real* x) {
+    if (!deficient_ || rank() == 0) return;
+    if (!projector_) prepare_projection();
+    const auto entry = [&](Index k) { return times_power_of_two(x[factor_.order(k)], unit_ - factor_.exponent(k)); };
+    const auto assign = [&](Index k, const Real& value) {
+      x[factor_.order(k)] = times_power_of_two(value, factor_.exponent(k) - unit_);
+    };
+    Buffer<Real> basic(rank());
+    for (Index k = 0; k < rank(); ++k) {
+      const Index i = projector_->order(k);
+      basic[k] = entry(i);
+      for (Index j = rank(); j < size(); ++j) basic[k] = basic[k] + share(j, i) * entry(j);
+    }
+    projector_->solve(basic.data());
+    for (Index j = rank(); j < size(); ++j) {
+      Real sum{};
+      for (Index k = 0; k < rank(); ++k) sum = sum + share(j, projector_->order(k)) * basic[k];
+      assign(j, sum);
+    }
+    for (Index k = 0; k < rank(); ++k) assign(projector_->order(k), basic[k]);
+  }
+
+ private:
+  /// B(k, j): the pivoting has kept it small.
+  [[nodiscard]] Real share(Index j, Index k) const {
+    return times_power_of_two(factor_.dependency(j, k), factor_.exponent(j) - factor_.exponent(k));
+  }
+
+  void prepare_projection() {
+    constexpr Index height = 128;
+    Grid<Real> gram(rank(), rank());
+    TileBuffer<Real> storage(std::min(height, size() - rank()), rank());
+    for (Index first = rank(); first < size(); first += height) {
+      const Tile<Real> tile = storage.tile(std::min(height, size() - first));
+      for (Index k = 0; k < rank(); ++k) {
+        for (Index i = 0; i < tile.rows; ++i) tile.set(i, k, first + i < size() ? share(first + i, k) : Real{});
+      }
+      add_gram(tile, {gram.column(0), rank()});
+    }
+    for (Index k = 0; k < rank(); ++k) gram(k, k) = gram(k, k) + as<Real>(1.0);
+    projector_.emplace(std::move(gram), Buffer<PivotRule>(rank(), {}));
+    unit_ = (factor_.exponent(0) + factor_.exponent(rank() - 1)) / 2;
+  }
+
+  /// The largest eigenvalue of x -> scale apply(scale x), by power iteration from `x`.
+  template <class Apply>
+  [[nodiscard]] double largest_eigenvalue(Buffer<double> x, const Buffer<double>& scale, const Apply& apply) const {
+    // Three rounds come within a factor of two from these starts, and cannot overflow.
+    const int rounds = rank() <= 4 ? 2 : 3;
+    Buffer<Real> work(rank());
+    double before = 0;
+    double after = 0;
+    for (int round = 0; round < rounds; ++round) {
+      for (Index k = 0; k < rank(); ++k) work[k] = as<Real>(x[k] * scale[k]);
+      apply(work.data());
+      before = after = 0;
+      for (Index k = 0; k < rank(); ++k) {
+        before += square(x[k]);
+        x[k] = as<double>(work[k]) * scale[k];
+        after += square(x[k]);
+      }
+    }
+    return std::sqrt(after / before);
+  }
+
+  void estimate(const Buffer<double>& noise, double roundoff) {
+    Buffer<double> norms(rank());
+    Buffer<double> reciprocals(rank());
+    Buffer<double> start(rank());
+    Buffer<double> inverse_start(rank());
+    double cancellation = 1;
+    double inverse_norm = 1;
+    double inverse_squares = 0;
+    double pattern = 0.5;
+    for (Index k = 0; k < rank(); ++k) {
+      // Steps of the golden ratio have no symmetry in common with real data.
+      pattern += std::numbers::phi - (pattern > 1 ? 3 : 1);
+      const double inverse_pivot = square(factor_.norm(k) / factor_.pivot(k));
+      norms[k] = factor_.norm(k);
+      reciprocals[k] = 1 / norms[k];
+      start[k] = pattern;
+      inverse_start[k] = std::copysign(inverse_pivot, pattern) + pattern;
+      cancellation = std::max(cancellation, square(noise[factor_.order(k)] * reciprocals[k]));
+      inverse_norm = std::max(inverse_norm, inverse_pivot);
+      inverse_squares += square(inverse_pivot);
+    }
+    const auto solve = [&](Real* x) { factor_.solve(x); };
+    const auto multiply = [&](Real* x) { factor_.multiply(x); };
+    inverse_norm = std::max(inverse_norm, largest_eigenvalue(std::move(inverse_start), norms, solve));
+    const double norm = std::max(1.0, largest_eigenvalue(std::move(start), reciprocals, multiply));
+    condition_ = std::sqrt(norm * inverse_norm);
+    // Rounding errors point anywhere, so they grow by the inverse's Frobenius norm; the pivots give its bulk.
+    contraction_ = roundoff * cancellation * std::sqrt(square(inverse_norm) + inverse_squares);
+  }
+
+  Cholesky<Real> factor_;
+  std::optional<Cholesky<Real>> projector_;
+  int unit_ = 0;  ///< The exponent that projection works in: midway, so that neither extreme overflows.
+  bool deficient_ = false;
+  double condition_ = 1;
+  double contraction_ = 0;
+};
+
+}  // namespace linreg::detail

@@ -1,0 +1,61 @@
+#pragma once
+
+// What the tall and the wide least-squares solvers share: the problem, and the rules for climbing from a fast
+// solve through refinement to doubled precision. docs/architecture.md explains the ladder.
+
+#include <concepts>
+
+#include "linreg/kernels/products.hpp"
+#include "linreg/moments/tiles.hpp"
+
+namespace linreg::detail {
+
+/// Minimise the weighted sum of squared residuals plus alpha times the squared norm of the coefficients.
+struct LeastSquares {
+  double alpha = 0;
+  bool fit_intercept = true;
+};
+
+/// The relative error that a fit promises, in the norm of the column-scaled coefficients.
+template <class Scalar>
+inline constexpr double promised_error = std::same_as<Scalar, float> ? 1e-5 : 1e-11;
+
+/// A factorisation that shrinks errors less than this is given up. Below it, the estimate of a factorisation
+/// that has mistaken a dependent column for an independent one cannot pass.
+inline constexpr double slowest_contraction = 1.0 / 64;
+
+/// Enough to reach the promise at the slowest contraction.
+inline constexpr Index most_refinements = 8;
+
+/// Whether Real is the top of Scalar's ladder.
+template <class Real, class Scalar>
+inline constexpr bool is_last_step = std::same_as<Real, Wider<Scalar>>;
+
+/// A column's part in the rank rule. Rounding of the inputs counts only without a penalty, and rounding of the
+/// sums only at the last step: an earlier one that is in doubt hands over.
+template <class Scalar>
+double rank_slack(const LeastSquares& problem, double uncentred_norm, double sum_error) {
+  return std::max(problem.alpha > 0 ? 0.0 : 2 * epsilon<Scalar> * uncentred_norm, sum_error);
+}
+
+/// Tᵀ T v for each column v of `vectors`, at doubled precision, where read(reader) gives the tiles of T.
+/// keep(reader, k, product) sees each tile of T v on the way.
+template <class Scalar, class Read, class Keep>
+Grid<Wider<Scalar>> normal_products(const Dataset<Scalar>& data, const Grid<Wider<Scalar>>& vectors, const Read& read,
+                                    const Keep& keep) {
+  using Real = Wider<Scalar>;
+  const auto add = [&](TileReader<Real, Scalar>& reader, Grid<Real>& sums) {
+    const Tile<Real> tile = read(reader);
+    for (Index k = 0; k < vectors.columns(); ++k) {
+      const Lookahead next = k == 0 ? reader.next() : Lookahead{};
+      combine_columns(tile, vectors.column(k), Real{}, reader.spare(), next.share(0, 2));
+      keep(reader, k, reader.spare());
+      add_column_products(tile, reader.spare(), sums.column(k), next.share(1, 2));
+    }
+  };
+  auto tiling = Tiling::streaming<Real>(data.rows(), data.columns());
+  tiling.tasks = task_count(2 * data.rows() * data.columns() * vectors.columns(), tiling.tiles);
+  return sum_over_tiles<Real, Real>(data, tiling, vectors.rows(), vectors.columns(), add);
+}
+
+}  // namespace linreg::detail

@@ -1,0 +1,216 @@
+#pragma once
+
+// Least squares from CentredSums, with an estimate of the error and a step that corrects it.
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "linreg/moments/centred_sums.hpp"
+#include "linreg/moments/frames.hpp"
+#include "linreg/solvers/gram_system.hpp"
+#include "linreg/solvers/ladder.hpp"
+#include "linreg/solvers/solution.hpp"
+
+namespace linreg::detail {
+
+/// All of this works in the units of the sums. Without an intercept, the sums must be about zero.
+template <class Real, class Scalar>
+class NormalEquations {
+ public:
+  NormalEquations(CentredSums<Real>& sums, const LeastSquares& problem)
+      : sums_(sums),
+        problem_(problem),
+        p_(sums.features),
+        penalties_(fit_penalty_in_range(sums, problem.alpha)),
+        norms_(p_),
+        noise_(p_),
+        system_(factor()),
+        slopes_(p_, sums.targets()),
+        targets_(sums.targets()) {}
+
+  [[nodiscard]] const GramSystem<Real>& system() const { return system_; }
+
+  /// Solves from the sums alone.
+  void solve() {
+    measure_intercept_gain();
+    Buffer<Real> slopes(p_);
+    for (Index t = 0; t < targets_.size(); ++t) {
+      for (Index j = 0; j < p_; ++j) slopes[j] = sums_.products(p_ + t, j);
+      targets_[t] = {};
+      const double size = advance(t, slopes, as<Real>(sums_.columns[p_ + t].mean.low));
+      const double spread = target_noise(t);
+      targets_[t].error = system_.contraction() * std::sqrt(square(size) + square(spread));
+      targets_[t].last_step = std::numeric_limits<double>::max();
+    }
+  }
+
+  /// Corrects the solution with its residuals: one pass over the data. Returns whether that still helped.
+  bool refine(const Dataset<Scalar>& data) {
+    const Grid<Wider<Scalar>> gradients = residual_products(data);
+    bool helped = false;
+    Buffer<Real> step(p_);
+    for (Index t = 0; t < targets_.size(); ++t) {
+      const Doubled total = as<Doubled>(gradients(sums_.size(), t));
+      for (Index j = 0; j < p_; ++j) {
+        Doubled gradient = as<Doubled>(gradients(j, t));
+        if (problem_.alpha > 0) gradient = gradient - as<Doubled>(penalties_[j]) * slopes_(j, t);
+        step[j] = as<Real>(gradient - as<Doubled>(sums_.columns[j].mean.low * total.high));
+      }
+      Target& target = targets_[t];
+      const double size = advance(t, step, as<Real>(total) / sums_.weight);
+      helped = helped || size < target.last_step / 2;
+      target.last_step = size;
+      target.error = system_.contraction() * size;
+    }
+    return helped;
+  }
+
+  /// Whether every target keeps the promise; or, if `each`, whether every coefficient is at rounding level.
+  [[nodiscard]] bool accurate(bool each) const {
+    const double tolerance = each ? epsilon<Scalar> / 4 : promised_error<Scalar>;
+    for (Index t = 0; t < targets_.size(); ++t) {
+      const double size = std::max(scaled_norm(t), epsilon<Scalar> * target_noise(t));
+      const double floor = each ? epsilon<Scalar> * size : size;
+      double least = size;
+      for (Index j = 0; each && j < p_; ++j) {
+        if (noise_[j] > 0) least = std::min(least, std::abs(slopes_(j, t).high) * norms_[j]);
+      }
+      const double error = targets_[t].error;
+      const double scaled_intercept = std::abs(intercept(t).high) * std::sqrt(as<double>(sums_.weight));
+      if (error > tolerance * std::max(least, floor)) return false;
+      if (error * intercept_gain_ > tolerance * std::max(scaled_intercept, floor)) return false;
+    }
+    return true;
+  }
+
+  /// The solution in the caller's units.
+  [[nodiscard]] Solution<Scalar> solution(Method method, Index refinements) const {
+    Solution<Scalar> result(p_, targets_.size());
+    result.report() = {method, system_.rank(), system_.condition(), refinements};
+    for (Index t = 0; t < targets_.size(); ++t) {
+      // What refinement cannot tell from zero is reported as zero, and not as 1e-32.
+      const double dust = refinements == 0 ? 0 : std::min(4 * targets_[t].last_step, dust_level * scaled_norm(t));
+      const auto unscaled = [&](const Doubled& value, double norm, int exponent) {
+        const double kept = std::abs(value.high) * norm < dust ? 0 : as<double>(value);
+        return static_cast<Scalar>(times_power_of_two(kept, sums_.columns[p_ + t].exponent - exponent));
+      };
+      for (Index j = 0; j < p_; ++j)
+        result.coefficient(j, t) = unscaled(slopes_(j, t), norms_[j], sums_.columns[j].exponent);
+      result.intercept(t) = unscaled(intercept(t), std::sqrt(as<double>(sums_.weight)), 0);
+    }
+    return result;
+  }
+
+ private:
+  struct Target {
+    Doubled offset{};      ///< The prediction at the high parts of the means, less the high part of the target's.
+    double error = 0;      ///< Estimated, in the norm of the column-scaled coefficients.
+    double last_step = 0;  ///< The size of the latest correction.
+  };
+
+  static constexpr double dust_level = 16 * epsilon<Scalar> * epsilon<Scalar>;
+
+  /// Returns alpha in each column's units, after raising any unit so small that this would overflow.
+  static Buffer<double> fit_penalty_in_range(CentredSums<Real>& sums, double alpha) {
+    Buffer<double> penalties(sums.features, 0.0);
+    constexpr int headroom = 64;
+    const int least = std::min((exponent_of(alpha) - sums.weight_exponent) / 2 - headroom, exponent_limit<double>);
+    for (Index j = 0; alpha > 0 && j < sums.features; ++j) {
+      sums.raise_exponent(j, least);
+      penalties[j] = times_power_of_two(alpha, -sums.weight_exponent - 2 * sums.columns[j].exponent);
+    }
+    return penalties;
+  }
+
+  GramSystem<Real> factor() {
+    Grid<Real> gram(p_, p_);
+    Buffer<PivotRule> rules(p_);
+    const bool last_step = sums_.roundoff < kernel_roundoff<Scalar> / 1024;
+    for (Index j = 0; j < p_; ++j) {
+      std::copy(&sums_.products(j, j), &sums_.products(p_, j), &gram(j, j));
+      gram(j, j) = gram(j, j) + as<Real>(penalties_[j]);
+      const double gross = sums_.columns[j].gross;
+      norms_[j] = std::sqrt(std::max(as<double>(gram(j, j)), 0.0));
+      noise_[j] = std::sqrt(gross + penalties_[j]);
+      if (gross > 0) data_share_ = std::max(data_share_, gross / (gross + penalties_[j]));
+      const double sum_error = last_step ? std::sqrt(sums_.roundoff) * noise_[j] : 0;
+      rules[j] = {sums_.columns[j].exponent, rank_slack<Scalar>(problem_, sums_.uncentred_norm(j), sum_error)};
+    }
+    return {std::move(gram), rules, noise_, sums_.roundoff};
+  }
+
+  /// The intercept moves with the slopes by means · slopes, which cancels when the means are large.
+  void measure_intercept_gain() {
+    if (!problem_.fit_intercept || system_.contraction() == 0) return;
+    Buffer<Real> gains(p_);
+    for (Index j = 0; j < p_; ++j) gains[j] = as<Real>(sums_.columns[j].mean);
+    system_.solve(gains.data());
+    double squares = 0;
+    for (Index j = 0; j < p_; ++j) squares += square(as<double>(gains[j]) * noise_[j]);
+    intercept_gain_ = (1 + std::sqrt(squares * as<double>(sums_.weight))) * sums_.roundoff / system_.contraction();
+  }
+
+  /// Solves for `right`, and adds the result to target t's slopes and what it leaves of `mean_residual` to its
+  /// offset. Returns the size of the step.
+  double advance(Index t, Buffer<Real>& right, Real mean_residual) {
+    system_.solve(right.data());
+    system_.project(right.data());
+    double squares = 0;
+    for (Index j = 0; j < p_; ++j) {
+      slopes_(j, t) = slopes_(j, t) + as<Doubled>(right[j]);
+      mean_residual = mean_residual - as<Real>(sums_.columns[j].mean.low) * right[j];
+      squares += square(as<double>(right[j]) * noise_[j]);
+    }
+    if (problem_.fit_intercept) {
+      targets_[t].offset = targets_[t].offset + as<Doubled>(mean_residual);
+      squares += square(as<double>(mean_residual)) * as<double>(sums_.weight);
+    }
+    return std::sqrt(squares);
+  }
+
+  /// The product of each column, and of the column of ones, with each target's residuals.
+  [[nodiscard]] Grid<Wider<Scalar>> residual_products(const Dataset<Scalar>& data) const {
+    using Fine = Wider<Scalar>;
+    Frames frames(sums_.size());
+    for (Index j = 0; j < sums_.size(); ++j) frames[j] = {sums_.columns[j].exponent, sums_.columns[j].mean.high};
+    Grid<Fine> vectors(sums_.size() + 1, targets_.size());
+    for (Index t = 0; t < targets_.size(); ++t) {
+      for (Index j = 0; j < p_; ++j) vectors(j, t) = as<Fine>(-slopes_(j, t));
+      vectors(p_ + t, t) = as<Fine>(1.0);
+      vectors(sums_.size(), t) = as<Fine>(-targets_[t].offset);
+    }
+    const auto read = [&](TileReader<Fine, Scalar>& reader) { return reader.framed(frames.data()); };
+    return normal_products(data, vectors, read, [](const auto&...) {});
+  }
+
+  [[nodiscard]] Doubled intercept(Index t) const {
+    Doubled sum = as<Doubled>(sums_.columns[p_ + t].mean.high) + targets_[t].offset;
+    for (Index j = 0; j < p_; ++j) sum = sum - as<Doubled>(sums_.columns[j].mean.high) * slopes_(j, t);
+    return sum;
+  }
+
+  [[nodiscard]] double scaled_norm(Index t) const {
+    double squares = 0;
+    for (Index j = 0; j < p_; ++j) squares += square(slopes_(j, t).high * norms_[j]);
+    return std::sqrt(squares);
+  }
+
+  /// The size that errors in a target's products scale with. A penalty that outweighs the data damps them.
+  [[nodiscard]] double target_noise(Index t) const { return std::sqrt(sums_.columns[p_ + t].gross * data_share_); }
+
+  const CentredSums<Real>& sums_;  // NOLINT(*-ref-data-members): this lives within one solve.
+  LeastSquares problem_;
+  Index p_;
+  Buffer<double> penalties_;
+  Buffer<double> norms_;
+  Buffer<double> noise_;
+  double data_share_ = 0;
+  GramSystem<Real> system_;
+  double intercept_gain_ = 0;  ///< The error of the scaled intercept for each unit of error in the slopes.
+  Grid<Doubled> slopes_;
+  Buffer<Target> targets_;
+};
+
+}  // namespace linreg::detail

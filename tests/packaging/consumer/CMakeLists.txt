@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.25)
+project(consumer LANGUAGES CXX)
+
+if(WAY STREQUAL find_package)
+  find_package(linreg REQUIRED)
+elseif(WAY STREQUAL add_subdirectory)
+  add_subdirectory(${LINREG_SOURCE} linreg)
+else()
+  include(FetchContent)
+  FetchContent_Declare(linreg SOURCE_DIR ${LINREG_SOURCE})
+  FetchContent_MakeAvailable(linreg)
+endif()
+
+get_target_property(flags linreg::linreg INTERFACE_COMPILE_OPTIONS)
+if(flags OR TARGET test_main OR TARGET linreg_cli)
+  message(FATAL_ERROR "linreg must bring no flags, tests or examples into another project")
+endif()
+
+add_executable(consumer ${PROGRAM})
+target_link_libraries(consumer PRIVATE linreg::linreg)

@@ -1,0 +1,112 @@
+// The accuracy promise, on seeded problems of every kind that strains it.
+
+#include <array>
+#include <cstdlib>
+
+#include "support/exact.hpp"
+#include "support/problems.hpp"
+
+namespace linreg::test {
+namespace {
+
+struct Trial {
+  MatrixXd X;
+  VectorXd y;
+  VectorXd weights;
+  Ridge ridge{0};
+};
+
+/// Random in its condition number, units, offsets, noise, weights, penalty and intercept.
+template <class Scalar>
+Trial random_trial(Random& random, Index n, Index p) {
+  constexpr bool narrow = std::same_as<Scalar, float>;
+  const auto power_up_to = [&](double digits) { return std::pow(10.0, digits * (random.uniform() + 1) / 2); };
+  const double digits = narrow ? 4.5 : 9.5;
+  const double condition = random.below(3) == 0 ? 1 : power_up_to(digits);
+  Trial trial{random.ill_conditioned(n, p, condition), {}, VectorXd::Ones(n)};
+  if (random.below(4) == 0) {
+    // Rows that repeat make the same rounding error over and over.
+    const Index period = 16 * (1 + p / 8);
+    for (Index i = period; i < n; ++i) trial.X.row(i) = trial.X.row(i - period);
+  }
+  trial.y = trial.X * random.vector(p) + (random.below(3) == 0 ? 0 : 10 / power_up_to(6)) * random.vector(n);
+  trial.ridge.fit_intercept = random.below(4) > 0;
+  if (trial.ridge.fit_intercept && random.below(2) == 0) {
+    const VectorXd offsets = random.vector(p) * power_up_to(digits - std::log10(condition));
+    trial.X.rowwise() += offsets.transpose();
+    if (random.below(2) == 0) trial.y = trial.X * random.vector(p) + 0.01 * random.vector(n);  // The intercept cancels.
+  }
+  if (random.below(2) == 0) {
+    for (Index j = 0; j < p; ++j) trial.X.col(j) *= power_up_to(narrow ? 2 : 6) / 100;
+  }
+  if (random.below(3) == 0)
+    trial.weights = random.counts(n).cwiseProduct((2 * random.vector(n)).array().exp().matrix());
+  if (n <= p || random.below(3) == 0) trial.ridge.alpha = 100 / power_up_to(narrow ? 4 : 10);
+  trial.X = trial.X.cast<Scalar>().template cast<double>();
+  trial.y = trial.y.cast<Scalar>().template cast<double>();
+  trial.weights = trial.weights.cast<Scalar>().template cast<double>();
+  return trial;
+}
+
+}  // namespace
+
+TEST_CASE_TEMPLATE("fits keep the accuracy promise", Scalar, float, double) {
+  constexpr bool narrow = std::same_as<Scalar, float>;
+  const int scale = std::getenv("LINREG_LONG_TESTS") == nullptr ? 1 : 30;
+  for (const auto& [n, p, trials] : {std::array<Index, 3>{30, 3, 150},
+                                     {200, 12, 60},
+                                     {5000, 2, 60},
+                                     {40'000, 4, 15},
+                                     {2000, 9, 60},
+                                     {600, 40, 15},
+                                     {25, 60, 30}}) {
+    for (Index seed = 0; seed < trials * scale; ++seed) {
+      Random random(static_cast<std::uint64_t>(1000 * n + seed));
+      const Trial trial = random_trial<Scalar>(random, n, p);
+      const Ridge& ridge = trial.ridge;
+      const VectorXd exact = exact_ridge(trial.X, trial.y, trial.weights, ridge.alpha, ridge.fit_intercept);
+      const Matrix<Scalar> X = trial.X.cast<Scalar>();
+      on_each_target([&] {
+        const auto model = ridge.fit(X, trial.y, trial.weights);
+        INFO(X.rows(), " x ", X.cols(), ", seed ", seed, ", condition ", model.report().condition, ", ",
+             std::string(to_string(model.report().method)), ", passes ", model.report().iterations);
+        CHECK(model.report().rank == X.cols());
+        CHECK(scaled_error(parameters(model), exact, trial.X, trial.weights, ridge.fit_intercept) <
+              (narrow ? 1e-5 : 1e-11));
+      });
+    }
+  }
+}
+
+TEST_CASE("wide and deficient fits are the limit of ridge as its penalty vanishes") {
+  for (const auto& [n, p] : {std::pair<Index, Index>{8, 20}, {30, 30}, {20, 70}, {60, 60}, {100, 9}}) {
+    for (int variant = 0; variant < 8; ++variant) {
+      Random random(static_cast<std::uint64_t>(variant));
+      MatrixXd X = (64 * random.matrix(n, p)).array().round() + 100;
+      X.col(0) = X.col(1) - 4 * X.col(2);
+      if ((variant & 1) != 0) X.row(3) = X.row(4);
+      const bool fit_intercept = (variant & 2) != 0;
+      const VectorXd weights = (variant & 4) != 0 ? random.counts(n) : VectorXd::Ones(n);
+      const VectorXd y = random.vector(n);
+      const VectorXd exact = exact_ridge(X, y, weights, 1e-14, fit_intercept);
+      INFO(X.rows(), " x ", X.cols(), ", variant ", variant);
+      CHECK(distance(parameters(LinearRegression{fit_intercept}.fit(X, y, weights)), exact) < 1e-11);
+    }
+  }
+}
+
+TEST_CASE("units never change the fitted values of wide data") {
+  Random random(16);
+  const MatrixXd plain = random.matrix(20, 80);
+  const VectorXd y = random.vector(20);
+  for (const double unit : {1e-30, 1e4, 1e8, 1e12, 1e15, 1e30}) {
+    MatrixXd X = plain;
+    X.leftCols(3) *= unit;
+    const auto model = LinearRegression{}.fit(X, y);
+    CAPTURE(unit);
+    CHECK(model.report().rank == 19);
+    CHECK(distance(model.predict(X), y) < 1e-11);
+  }
+}
+
+}  // namespace linreg::test
