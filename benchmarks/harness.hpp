@@ -4,7 +4,6 @@
 // folder, times the task, prints Google Benchmark's JSON, and leaves its result in the folder to be checked.
 
 #include <benchmark/benchmark.h>
-#include <sys/resource.h>
 
 #include <Eigen/Core>
 #include <filesystem>
@@ -66,9 +65,13 @@ class Job {
 
  private:
   static double peak_megabytes() {
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-    return static_cast<double>(usage.ru_maxrss) / 1024;
+    // getrusage would start from the peak of the Python process that launched this one.
+    std::ifstream status("/proc/self/status");
+    for (std::string word; status >> word && word != "VmHWM:";) {
+    }
+    double kilobytes = 0;
+    status >> kilobytes;
+    return kilobytes / 1024;
   }
 
   std::string task_;

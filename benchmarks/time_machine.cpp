@@ -15,7 +15,7 @@ using namespace linreg::detail;
 
 /// Sums `streams` runs of memory side by side: the best number depends on the prefetcher.
 double read_streams(const double* values, Index size, Index streams) {
-  return dispatch([&]<class Target>(Target) LINREG_ALWAYS_INLINE {
+  return dispatch([&]<class Target>(Target) LINREG_INLINE {
     using Doubles = Lanes<double, Target>;
     std::array<Doubles, 4> sums{};
     const Index length = size / streams;
@@ -43,7 +43,7 @@ void bytes(benchmark::State& state) {
 
 /// Runs independent chains of multiply-adds, and returns the operations done.
 Index multiply_and_add() {
-  return dispatch([]<class Target>(Target) LINREG_ALWAYS_INLINE {
+  return dispatch([]<class Target>(Target) LINREG_INLINE {
     using Doubles = Lanes<double, Target>;
     constexpr Index rounds = 1'000'000;
     std::array<Doubles, 12> sums{};

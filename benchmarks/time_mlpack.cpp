@@ -1,3 +1,4 @@
+#include <mlpack/core.hpp>
 #include <mlpack/methods/linear_regression.hpp>
 
 #include "harness.hpp"

@@ -4,16 +4,19 @@
 
 #include <cstddef>
 
-#if defined(__GNUC__)
-#define LINREG_ALWAYS_INLINE __attribute__((always_inline))
-#define LINREG_UNROLL _Pragma("GCC unroll 32")
+// Marks part of a kernel, which is inlined into the dispatcher and takes on its instruction set.
+// GCC inlines everything that a dispatcher calls; Clang does so one level deep, and has to be told the rest.
+#if defined(__clang__)
+#define LINREG_INLINE __attribute__((always_inline))
 #else
-#define LINREG_ALWAYS_INLINE
-#define LINREG_UNROLL
+#define LINREG_INLINE
 #endif
 
-/// Marks part of a kernel. It is inlined into the dispatcher and takes on its instruction set.
-#define LINREG_INLINE LINREG_ALWAYS_INLINE inline
+#if defined(__GNUC__)
+#define LINREG_UNROLL _Pragma("GCC unroll 32")
+#else
+#define LINREG_UNROLL
+#endif
 
 #if defined(__GNUC__) && !defined(LINREG_PLAIN_LANES) && (defined(__x86_64__) || defined(__aarch64__))
 #define LINREG_VECTOR_LANES
@@ -40,9 +43,10 @@ LINREG_INLINE void hide(T& value) {
 #endif
 }
 
-LINREG_INLINE void prefetch([[maybe_unused]] const void* address) {
+LINREG_INLINE inline void prefetch([[maybe_unused]] const void* address) {
 #if defined(__GNUC__)
-  __builtin_prefetch(address, 0, 2);
+  __builtin_prefetch(address);
+  asm volatile("");  // Or GCC finds that a function which only prefetches does nothing, and drops it.
 #endif
 }
 

@@ -127,7 +127,7 @@ LINREG_INLINE To as(const From& value) {
 inline double square_root(double value) { return std::sqrt(value); }
 
 /// The root of a positive number, by one Newton step from the root of its high part.
-LINREG_INLINE Doubled square_root(const Doubled& value) {
+LINREG_INLINE inline Doubled square_root(const Doubled& value) {
   const double root = pinned(std::sqrt(value.high));
   const double remainder = value.low - product_error(root, root, value.high);
   return exact_ordered_sum(root, remainder / (2 * root));

@@ -30,7 +30,7 @@ LINREG_INLINE T multiply_add(T a, T b, T c) {
 }
 
 /// a b - near, with the product exact. `near` is some rounding of that product.
-LINREG_INLINE double product_error(double a, double b, double near) { return pinned(std::fma(a, b, -near)); }
+LINREG_INLINE inline double product_error(double a, double b, double near) { return pinned(std::fma(a, b, -near)); }
 
 inline constexpr int mantissa_bits = 52;
 inline constexpr int exponent_bias = 1023;

@@ -56,7 +56,7 @@ class Cholesky {
 
   /// x = L⁻¹ x.
   void solve_lower(Real* x) const {
-    dispatch([&]<class Target>(Target) LINREG_ALWAYS_INLINE {
+    dispatch([&]<class Target>(Target) LINREG_INLINE {
       for (Index k = 0; k < rank_; ++k) {
         x[k] = x[k] * pivots_[k].reciprocal;
         add_multiple<Target>(rank_ - k - 1, -x[k], below(k), x + k + 1);
@@ -66,7 +66,7 @@ class Cholesky {
 
   /// x = L⁻ᵀ x.
   void solve_upper(Real* x) const {
-    dispatch([&]<class Target>(Target) LINREG_ALWAYS_INLINE {
+    dispatch([&]<class Target>(Target) LINREG_INLINE {
       for (Index k = rank_ - 1; k >= 0; --k) {
         x[k] = (x[k] - dot<Target>(rank_ - k - 1, below(k), x + k + 1)) * pivots_[k].reciprocal;
       }
@@ -81,7 +81,7 @@ class Cholesky {
 
   /// x = L Lᵀ x.
   void multiply(Real* x) const {
-    dispatch([&]<class Target>(Target) LINREG_ALWAYS_INLINE {
+    dispatch([&]<class Target>(Target) LINREG_INLINE {
       for (Index k = 0; k < rank_; ++k) x[k] = dot<Target>(rank_ - k, &cells_(k, k), x + k);
       for (Index k = rank_ - 1; k >= 0; --k) {
         add_multiple<Target>(rank_ - k - 1, x[k], below(k), x + k + 1);
@@ -154,7 +154,7 @@ class Cholesky {
 
   void eliminate() {
     const Index k = rank_++;
-    dispatch([&]<class Target>(Target) LINREG_ALWAYS_INLINE {
+    dispatch([&]<class Target>(Target) LINREG_INLINE {
       Real* column = cells_.column(k);
       for (Index j = panel_start_; j < k; ++j) {
         add_multiple<Target>(end_ - rank_, cells_(k, j), cells_.column(j) + rank_, column + rank_);

@@ -26,12 +26,13 @@ struct Range {
 /// Widens each column's range to take in the tile's rows of positive weight.
 template <class Word>
 void add_ranges(Tile<Word> tile, Tile<Word> weights, Range* ranges, Lookahead next = {}) {
-  dispatch([&]<class Target>(Target) LINREG_ALWAYS_INLINE {
+  dispatch([&]<class Target>(Target) LINREG_INLINE {
     using Words = Lanes<Word, Target>;
     const Words top = Words::all(std::numeric_limits<Word>::max());
     const Words zero = pinned(Words{});
+    Rations rations(next, tile.columns);
     for (Index j = 0; j < tile.columns; ++j) {
-      const Lookahead share = next.share(j, tile.columns);
+      const Lookahead share = rations.take();
       Words lowest = top;
       Words highest = -top;
       Words probe{};  // Zero times a value is zero unless the value is not finite.
@@ -65,11 +66,12 @@ struct ColumnSums {
 /// Adds the sums of each column of a framed tile but the last, which holds the roots of the weights.
 template <std::same_as<double> Word>
 void add_column_sums(Tile<Word> tile, ColumnSums* sums, Lookahead next = {}) {
-  dispatch([&]<class Target>(Target) LINREG_ALWAYS_INLINE {
+  dispatch([&]<class Target>(Target) LINREG_INLINE {
     using Words = Lanes<Word, Target>;
     const Index columns = tile.columns - 1;
+    Rations rations(next, columns);
     for (Index j = 0; j < columns; ++j) {
-      const Lookahead share = next.share(j, columns);
+      const Lookahead share = rations.take();
       std::array<Words, 4> packs{};
       for (Index i = 0; i < tile.rows; i += Words::count) {
         share.fetch(i);
@@ -86,7 +88,7 @@ void add_column_sums(Tile<Word> tile, ColumnSums* sums, Lookahead next = {}) {
 
 template <class Word>
 bool all_finite(Tile<Word> tile) {
-  return dispatch([&]<class Target>(Target) LINREG_ALWAYS_INLINE {
+  return dispatch([&]<class Target>(Target) LINREG_INLINE {
     using Words = Lanes<Word, Target>;
     const Words zero = pinned(Words{});
     Words probe{};

@@ -56,7 +56,7 @@ template <class Scalar, class Word>
 void copy_tile(View<Scalar> source, Index first, Tile<Word> to) {
   const Index remaining = source.rows - first;
   const View<Scalar> from = source.middle_rows(first, std::min(remaining, to.rows));
-  const Index done = dispatch([&]<class Target>(Target) LINREG_ALWAYS_INLINE -> Index {
+  const Index done = dispatch([&]<class Target>(Target) LINREG_INLINE -> Index {
     if (from.row_step == 1) return copy_columns<Target>(from, to);
     if (from.column_step == 1 && from.row_step > 0) return copy_rows<Target>(from, remaining, to);
     return 0;
@@ -65,6 +65,12 @@ void copy_tile(View<Scalar> source, Index first, Tile<Word> to) {
   for (Index j = 0; j < from.columns; ++j) {
     for (Index i = done; i < to.rows; ++i) to.set(i, j, i < from.rows ? static_cast<Word>(from(i, j)) : Word{0});
   }
+}
+
+template <class Real>
+void fill_column(Tile<Real> column, Real value) {
+  using P = Packs<Real, Baseline>;
+  for (Index i = 0; i < column.rows; i += P::width) column.store(i, 0, P::all(value));
 }
 
 /// The same rows as `copy_tile` would put in `spare`, read in place if they already lie as a tile does.

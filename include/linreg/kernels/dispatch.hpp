@@ -89,7 +89,7 @@ struct Baseline {
     for (int k = 0; k < Lanes::count; ++k) lanes.set(k, std::sqrt(lanes[k]));
   }
   template <class Kernel>
-  [[gnu::noinline]] static auto run(const Kernel& kernel) {
+  [[gnu::flatten, gnu::noinline]] static auto run(const Kernel& kernel) {
     return kernel(Baseline{});
   }
 };

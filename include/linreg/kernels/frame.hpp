@@ -18,7 +18,7 @@ struct ColumnFrame {
 /// Writes sqrt(weight 2^-exponent) for each row, where the exponent is even.
 template <class Real>
 void take_roots(Tile<WordOf<Real>> weights, int exponent, Tile<Real> roots) {
-  dispatch([&]<class Target>(Target) LINREG_ALWAYS_INLINE {
+  dispatch([&]<class Target>(Target) LINREG_INLINE {
     using Words = typename Packs<Real, Target>::Words;
     const Words scale = Words::all(static_cast<WordOf<Real>>(power_of_two(-exponent)));
     for (Index i = 0; i < weights.rows; i += Words::count) {
@@ -64,8 +64,9 @@ LINREG_INLINE Pair<T> weighted(const Pair<T>& values, const Pair<T>& roots) {
 /// to = roots (from 2^-exponent - shift), exactly so at doubled precision. The two tiles may be the same.
 /// The roots of the first `plain_rows` rows, a whole number of lines, are known to be 1.
 template <class From, class Real>
-void frame_tile(Tile<From> from, const ColumnFrame* frames, Tile<Real> roots, Index plain_rows, Tile<Real> to) {
-  dispatch([&]<class Target>(Target) LINREG_ALWAYS_INLINE {
+void frame_tile(Tile<From> from, const ColumnFrame* frames, Tile<Real> roots, Index plain_rows, Tile<Real> to,
+                Lookahead next) {
+  dispatch([&]<class Target>(Target) LINREG_INLINE {
     using Word = WordOf<Real>;
     using Words = Lanes<Word, Target>;
     // Copies that the stores below cannot alias stay in registers.
@@ -73,13 +74,17 @@ void frame_tile(Tile<From> from, const ColumnFrame* frames, Tile<Real> roots, In
     const Tile<Real> factors = roots;
     const Tile<Real> result = to;
     const Index plain = plain_rows;
+    Rations rations(next, source.columns);
     for (Index j = 0; j < source.columns; ++j) {
+      const Lookahead share = rations.take();
       const Words scale = Words::all(static_cast<Word>(power_of_two(-frames[j].exponent)));
       const Words minus_shift = Words::all(static_cast<Word>(-frames[j].shift));
       for (Index i = 0; i < plain; i += Words::count) {
+        share.fetch(i);
         result.store(i, j, framed<Target, Real>(source, i, j, scale, minus_shift));
       }
       for (Index i = plain; i < result.rows; i += Words::count) {
+        share.fetch(i);
         const auto values = framed<Target, Real>(source, i, j, scale, minus_shift);
         result.store(i, j, weighted(values, factors.template load<Target>(i, 0)));
       }
@@ -90,9 +95,9 @@ void frame_tile(Tile<From> from, const ColumnFrame* frames, Tile<Real> roots, In
 /// Subtracts column `reference` from every column, itself included.
 template <class Real>
 void subtract_column(Tile<Real> tile, Index reference) {
-  dispatch([&]<class Target>(Target) LINREG_ALWAYS_INLINE {
+  dispatch([&]<class Target>(Target) LINREG_INLINE {
     const Tile<Real> local = tile;
-    const auto subtract = [&](Index j) LINREG_ALWAYS_INLINE {
+    const auto subtract = [&](Index j) LINREG_INLINE {
       for (Index i = 0; i < local.rows; i += Packs<Real, Target>::width) {
         local.store(i, j, local.template load<Target>(i, j) - local.template load<Target>(i, reference));
       }

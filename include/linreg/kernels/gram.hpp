@@ -11,9 +11,6 @@
 
 namespace linreg::detail {
 
-/// From this many columns on, threads share one tile and split its pairs of columns; below, each takes its own rows.
-inline constexpr Index shared_tile_columns = 400;
-
 /// Where a Gram matrix is added up: the lower triangle of a column-major array.
 template <class Total>
 struct Triangle {
@@ -34,18 +31,21 @@ class GramKernel {
   LINREG_INLINE void add(Span rows, Span columns, const Lookahead& next) const {
     const bool diagonal = rows.first == columns.first;
     const Index panels = divide_up(columns.size(), side);
-    const Index blocks = std::max(panels + (panels - 1) * (2 * (rows.size() / side) - panels) / 2, Index{1});
-    Index block = 0;
-    const auto share = [&]() LINREG_ALWAYS_INLINE {
-      return diagonal && block < blocks ? next.share(block++, blocks) : Lookahead{};
-    };
+    const Index whole_panels = rows.size() / side;
+    Rations rations(next, diagonal ? panels + whole_panels * (whole_panels - 1) / 2 : 1);
+    std::array<const void*, side> next_panel{};
     for (Index j = columns.first; j < columns.end; j += side) {
+      if (!diagonal) {
+        // Away from the diagonal the next panel is not among the rows, and has to come from a farther cache.
+        for (std::size_t c = 0; c < side; ++c) next_panel[c] = tile_.column(column<true>(j + side, c));
+        rations = Rations({next_panel.data(), side, sizeof(WordOf<Real>)}, std::max(whole_panels, Index{1}));
+      }
       Index i = rows.first;
       if (diagonal) {
-        add_block<side, true>(j, j, share());
+        add_block<side, true>(j, j, rations.take());
         i = j + side;
       }
-      for (; i + side <= rows.end; i += side) add_block<side, false>(i, j, share());
+      for (; i + side <= rows.end; i += side) add_block<side, false>(i, j, rations.take());
       for (; i < rows.end; ++i) add_block<1, false>(i, j, {});
     }
   }
@@ -57,14 +57,20 @@ class GramKernel {
   /// The largest square of sums that leaves registers for one side's operands and a few more.
   static constexpr int side = Target::registers == 32 ? (is_doubled<Real> ? 3 : 5) : (is_doubled<Real> ? 2 : 3);
 
-  /// Calls visit(r, c, k) for each sum of a block, where k counts them.
+  /// Where the sum for row r and column c of a block is kept. A diagonal block has only its lower triangle.
+  template <std::size_t Height, bool Diagonal>
+  LINREG_INLINE static std::size_t slot(std::size_t r, std::size_t c) {
+    return c * Height + r - (Diagonal ? c * (c + 1) / 2 : 0);
+  }
+
+  /// Calls visit(r, c, slot) for each sum of a block.
   template <std::size_t Height, bool Diagonal, class Visit>
   LINREG_INLINE static void for_each_sum(const Visit& visit) {
     LINREG_UNROLL
     for (std::size_t c = 0; c < side; ++c) {
       LINREG_UNROLL
       for (std::size_t r = 0; r < Height; ++r) {
-        if (!Diagonal || r >= c) visit(r, c, c * Height + r - (Diagonal ? c * (c + 1) / 2 : 0));
+        if (!Diagonal || r >= c) visit(r, c, slot<Height, Diagonal>(r, c));
       }
     }
   }
@@ -100,23 +106,26 @@ class GramKernel {
   template <std::size_t Height, bool Diagonal>
   LINREG_INLINE void add_block(Index i, Index j, const Lookahead next) const {
     constexpr std::size_t count = Diagonal ? side * (side + 1) / 2 : Height * side;
-    const auto row_of = [&](std::size_t r) LINREG_ALWAYS_INLINE { return column<Diagonal>(i, r); };
-    const auto column_of = [&](std::size_t c) LINREG_ALWAYS_INLINE { return column<Diagonal>(j, c); };
+    const auto row_of = [&](std::size_t r) LINREG_INLINE { return column<Diagonal>(i, r); };
+    const auto column_of = [&](std::size_t c) LINREG_INLINE { return column<Diagonal>(j, c); };
 
     std::array<Pack, count> sums;  // NOLINT(*-member-init)
     for_each_sum<Height, Diagonal>([&](std::size_t r, std::size_t c, std::size_t k)
-                                       LINREG_ALWAYS_INLINE { sums[k] = start(row_of(r), column_of(c)); });
+                                       LINREG_INLINE { sums[k] = start(row_of(r), column_of(c)); });
 
     for (Index row = 0; row < tile_.rows; row += P::width) {
       next.fetch(row);
       std::array<Pack, Height> left;  // NOLINT(*-member-init)
       LINREG_UNROLL
       for (std::size_t r = 0; r < Height; ++r) left[r] = pinned(tile_.template load<Target>(row, row_of(r)));
-      Pack right{};
-      for_each_sum<Height, Diagonal>([&](std::size_t r, std::size_t c, std::size_t k) LINREG_ALWAYS_INLINE {
-        if (!Diagonal && r == 0) right = pinned(tile_.template load<Target>(row, column_of(c)));
-        add_product(sums[k], left[r], Diagonal ? left[c % Height] : right);
-      });
+      LINREG_UNROLL
+      for (std::size_t c = 0; c < side; ++c) {
+        const Pack right = Diagonal ? left[c % Height] : pinned(tile_.template load<Target>(row, column_of(c)));
+        LINREG_UNROLL
+        for (std::size_t r = 0; r < Height; ++r) {
+          if (!Diagonal || r >= c) add_product(sums[slot<Height, Diagonal>(r, c)], left[r], right);
+        }
+      }
       if constexpr (is_doubled<Real>) {
         // The low parts' own rounding grows with their size, so they are emptied into the high parts now and then.
         if (row % (8 * P::width) != 7 * P::width) continue;
@@ -126,12 +135,12 @@ class GramKernel {
     }
 
     if constexpr (is_doubled<Real>) {
-      for_each_sum<Height, Diagonal>([&](std::size_t r, std::size_t c, std::size_t k) LINREG_ALWAYS_INLINE {
+      for_each_sum<Height, Diagonal>([&](std::size_t r, std::size_t c, std::size_t k) LINREG_INLINE {
         sums[k].high = sums[k].high - start(row_of(r), column_of(c)).high;
       });
     }
     const std::array<Real, count> totals = P::sum_each(sums);
-    for_each_sum<Height, Diagonal>([&](std::size_t r, std::size_t c, std::size_t k) LINREG_ALWAYS_INLINE {
+    for_each_sum<Height, Diagonal>([&](std::size_t r, std::size_t c, std::size_t k) LINREG_INLINE {
       if (Diagonal && i + static_cast<Index>(r) >= tile_.columns) return;
       Total& total = sums_.data[column_of(c) * sums_.stride + row_of(r)];
       total = total + as<Total>(totals[k]);
@@ -164,11 +173,11 @@ void add_gram(Tile<Real> tile, Triangle<TotalOf<Real>> sums, Lookahead next = {}
   TileBuffer<double> storage(1, is_doubled<Real> ? tile.columns : 0);
   const Tile<double> bounds = storage.tile(1);
   if constexpr (is_doubled<Real>) {
-    dispatch([&]<class Target>(Target) LINREG_ALWAYS_INLINE { lane_bounds<Target>(tile.high(), bounds); });
+    dispatch([&]<class Target>(Target) LINREG_INLINE { lane_bounds<Target>(tile.high(), bounds); });
   }
 
   // A group of columns stays in the second-level cache while others pass by. Every block side divides its size.
-  constexpr Index group_size = is_doubled<Real> ? 60 : 90;
+  constexpr Index group_size = is_doubled<Real> ? 60 : 120;
   const Index size = tile.columns < shared_tile_columns ? shared_tile_columns : group_size;
   const Index groups = divide_up(tile.columns, size);
   const auto group = [&](Index index) { return Span{index * size, std::min((index + 1) * size, tile.columns)}; };
@@ -176,9 +185,10 @@ void add_gram(Tile<Real> tile, Triangle<TotalOf<Real>> sums, Lookahead next = {}
     const Span rows = group(groups - 1 - pair / groups);
     const Span columns = group(pair % groups);
     if (columns.first > rows.first) return;
-    dispatch([&]<class Target>(Target) LINREG_ALWAYS_INLINE {
-      GramKernel<Real, Target>(tile, bounds, sums).add(rows, columns, groups == 1 ? next : Lookahead{});
-    });
+    const Span streams = Span{0, next.count}.piece(pair % groups, groups);
+    const Lookahead share{next.streams + streams.first, streams.size(), next.bytes_per_row};
+    dispatch([&]<class Target>(Target)
+                 LINREG_INLINE { GramKernel<Real, Target>(tile, bounds, sums).add(rows, columns, share); });
   });
 }
 

@@ -25,7 +25,7 @@ struct Lanes {
   static constexpr int count = 1;
 #endif
 
-  Native native;
+  mutable Native native;  // Before version 13, GCC keeps a const object in memory unless it has a mutable member.
 
   LINREG_INLINE static Lanes all(T value) {
     Lanes lanes{};
@@ -103,7 +103,7 @@ LINREG_INLINE Lanes<double, Target> product_error(const Lanes<double, Target>& a
     return pinned(error);
   } else {
     // Dekker: halves of 26 bits have exact products.
-    const auto halves = [](const Doubles& value) LINREG_ALWAYS_INLINE {
+    const auto halves = [](const Doubles& value) LINREG_INLINE {
       const Doubles spread = pinned(value * Doubles::all(0x1p27 + 1));
       const Doubles high = pinned(spread - pinned(spread - value));
       return Pair<Doubles>{high, pinned(value - high)};

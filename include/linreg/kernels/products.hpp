@@ -17,7 +17,7 @@ template <class Target, std::size_t Count, class Real>
 LINREG_INLINE void combine_packs(const Tile<Real> tile, Index row, const Real* factors, const Real& constant,
                                  const Tile<Real> out) {
   using P = Packs<Real, Target>;
-  const auto row_of = [row](std::size_t k) LINREG_ALWAYS_INLINE { return row + static_cast<Index>(k) * P::width; };
+  const auto row_of = [row](std::size_t k) LINREG_INLINE { return row + static_cast<Index>(k) * P::width; };
   std::array<typename P::Pack, Count> sums{};
   for (Index j = 0; j < tile.columns; ++j) {
     const auto factor = P::all(factors[j]);
@@ -33,7 +33,7 @@ LINREG_INLINE void combine_packs(const Tile<Real> tile, Index row, const Real* f
 /// out = tile factors + constant, where `out` is one column.
 template <class Real>
 void combine_columns(Tile<Real> tile, const Real* factors, Real constant, Tile<Real> out, Lookahead next = {}) {
-  dispatch([&]<class Target>(Target) LINREG_ALWAYS_INLINE {
+  dispatch([&]<class Target>(Target) LINREG_INLINE {
     constexpr Index width = Packs<Real, Target>::width;
     constexpr Index step = width * static_cast<Index>(parallel_sums<Real>);
     Index row = 0;
@@ -48,12 +48,13 @@ void combine_columns(Tile<Real> tile, const Real* factors, Real constant, Tile<R
 /// sums += tileᵀ vector, where `vector` is one column.
 template <class Real>
 void add_column_products(Tile<Real> tile, Tile<Real> vector, TotalOf<Real>* sums, Lookahead next = {}) {
-  dispatch([&]<class Target>(Target) LINREG_ALWAYS_INLINE {
+  dispatch([&]<class Target>(Target) LINREG_INLINE {
     using P = Packs<Real, Target>;
     constexpr std::size_t count = is_doubled<Real> ? 3 : 6;  // What 16 registers hold.
     constexpr auto step = static_cast<Index>(count);
+    Rations rations(next, divide_up(tile.columns, step));
     for (Index j = 0; j < tile.columns; j += step) {
-      const Lookahead share = next.share(j / step, divide_up(tile.columns, step));
+      const Lookahead share = rations.take();
       std::array<typename P::Pack, count> packs{};
       for (Index row = 0; row < tile.rows; row += P::width) {
         share.fetch(row);

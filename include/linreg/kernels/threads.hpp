@@ -6,10 +6,10 @@
 #include <bit>
 #include <cstddef>
 #include <exception>
-#include <optional>
 #include <utility>
 #include <vector>
 
+#include "linreg/core/callback.hpp"
 #include "linreg/core/compiler.hpp"
 
 #ifdef _OPENMP
@@ -29,37 +29,30 @@ inline int thread_count() {
 
 namespace detail {
 
-/// Runs call(context, i) for each i below count. If several throw, the lowest i's exception is rethrown.
-inline void run_tasks(Index count, void (*call)(const void*, Index), const void* context) {
+/// Calls task(i) for each i below count. If several throw, the lowest i's exception comes out. Loops do not nest:
+/// within another, the caller's included, this one is serial.
+inline void parallel_for(Index count, Callback<void(Index)> task, [[maybe_unused]] bool in_parallel = true) {
 #ifdef _OPENMP
-  std::exception_ptr failure;
-  Index failed = count;
-#pragma omp parallel for schedule(dynamic) default(none) shared(count, call, context, failure, failed)
-  for (Index i = 0; i < count; ++i) {
-    try {
-      call(context, i);
-    } catch (...) {
+  if (count > 1 && in_parallel && omp_in_parallel() == 0) {
+    std::exception_ptr failure;
+    Index failed = count;
+#pragma omp parallel for schedule(dynamic) default(none) shared(count, task, failure, failed)
+    for (Index i = 0; i < count; ++i) {
+      try {
+        task(i);
+      } catch (...) {
 #pragma omp critical(linreg_failure)
-      if (i < failed) {
-        failed = i;
-        failure = std::current_exception();
+        if (i < failed) {
+          failed = i;
+          failure = std::current_exception();
+        }
       }
     }
+    if (failure) std::rethrow_exception(failure);
+    return;
   }
-  if (failure) std::rethrow_exception(failure);
-#else
-  for (Index i = 0; i < count; ++i) call(context, i);
 #endif
-}
-
-template <class Task>
-void parallel_for(Index count, const Task& task) {
-  const auto call = [](const void* context, Index i) { (*static_cast<const Task*>(context))(i); };
-  if (count == 1) {
-    call(&task, 0);
-  } else {
-    run_tasks(count, call, &task);
-  }
+  for (Index i = 0; i < count; ++i) task(i);
 }
 
 /// A half-open range of rows, columns or tiles.
@@ -75,32 +68,38 @@ struct Span {
   }
 };
 
+inline Index power_of_two_below(Index limit) {
+  return static_cast<Index>(std::bit_floor(static_cast<std::size_t>(limit)));
+}
+
 /// How many tasks to make of a job that touches `elements` numbers and has `units` indivisible parts.
 /// A power of two divides evenly among the usual thread counts.
 inline Index task_count(Index elements, Index units) {
   constexpr Index elements_per_task = 1 << 15;  // About 10 microseconds: several times the cost of a fork.
   constexpr Index most_tasks = 64;
-  const Index wanted = std::clamp(std::min(elements / elements_per_task, units), Index{1}, most_tasks);
-  return static_cast<Index>(std::bit_floor(static_cast<std::size_t>(wanted)));
+  return power_of_two_below(std::clamp(std::min(elements / elements_per_task, units), Index{1}, most_tasks));
 }
 
 /// The sum of leaf(piece) over pieces of at most `leaf_size`, added pairwise so that error does not grow with size.
-template <class Leaf>
-auto pairwise_sum(Span span, Index leaf_size, const Leaf& leaf) -> decltype(leaf(span)) {
+template <class Sum>
+Sum pairwise_sum(Span span, Index leaf_size, Callback<Sum(Span)> leaf) {
   if (span.size() <= leaf_size) return leaf(span);
-  auto sum = pairwise_sum(span.piece(0, 2), leaf_size, leaf);
+  Sum sum = pairwise_sum(span.piece(0, 2), leaf_size, leaf);
   sum += pairwise_sum(span.piece(1, 2), leaf_size, leaf);
   return sum;
 }
 
-/// The pairwise sum of task(piece) over `tasks` pieces of a span, which run in parallel.
-template <class Task>
-auto parallel_sum(Span span, Index tasks, const Task& task) {
+/// The pairwise sum of task(piece) over a span's pieces, of which there are a power of two.
+template <class Sum>
+Sum parallel_sum(Span span, Index tasks, Callback<Sum(Span)> task, bool in_parallel = true) {
   if (tasks == 1) return task(span);
-  std::vector<std::optional<decltype(task(span))>> parts(static_cast<std::size_t>(tasks));
-  auto* part = parts.data();
-  parallel_for(tasks, [&](Index i) { part[i] = task(span.piece(i, tasks)); });
-  return pairwise_sum({0, tasks}, 1, [&](Span one) { return *std::exchange(part[one.first], std::nullopt); });
+  std::vector<Sum> parts(static_cast<std::size_t>(tasks));
+  Sum* part = parts.data();
+  parallel_for(tasks, [&](Index i) { part[i] = task(span.piece(i, tasks)); }, in_parallel);
+  for (Index gap = 1; gap < tasks; gap *= 2) {
+    for (Index i = 0; i < tasks; i += 2 * gap) part[i] += part[i + gap];
+  }
+  return std::move(*part);
 }
 
 }  // namespace detail

@@ -15,6 +15,9 @@ inline constexpr Index cache_line = 64;
 template <class Real>
 inline constexpr Index rows_per_line = cache_line / static_cast<Index>(sizeof(WordOf<Real>));
 
+/// From this many columns on, a tile is worth sharing among threads.
+inline constexpr Index shared_tile_columns = 400;
+
 constexpr Index divide_up(Index value, Index divisor) { return (value + divisor - 1) / divisor; }
 
 template <class Real>
@@ -113,19 +116,36 @@ class TileBuffer {
 /// The memory that the next tile will be read from, as streams that each hold as many elements as a tile has
 /// rows. Kernels prefetch a little of it at each step, so that memory and arithmetic work at the same time.
 struct Lookahead {
-  const char* const* streams = nullptr;
+  const void* const* streams = nullptr;
   Index count = 0;
   Index bytes_per_row = 0;
 
-  /// The streams that fall to call `index` of `calls`.
-  [[nodiscard]] LINREG_INLINE Lookahead share(Index index, Index calls) const {
-    const Index first = divide_up(count * index, calls);
-    return {streams + first, divide_up(count * (index + 1), calls) - first, bytes_per_row};
+  LINREG_INLINE void fetch(Index row) const {
+    for (Index k = 0; k < count; ++k) prefetch(static_cast<const char*>(streams[k]) + row * bytes_per_row);
+  }
+};
+
+/// Deals a Lookahead's streams out evenly over a known number of turns.
+class Rations {
+ public:
+  LINREG_INLINE Rations(const Lookahead& all, Index turns) : left_(all), total_(all.count), turns_(turns) {}
+
+  /// The streams for this many turns.
+  LINREG_INLINE Lookahead take(Index turns = 1) {
+    Lookahead some{left_.streams, 0, left_.bytes_per_row};
+    for (owed_ += total_ * turns; owed_ > 0 && some.count < left_.count; owed_ -= turns_) ++some.count;
+    left_.streams += some.count;
+    left_.count -= some.count;
+    return some;
   }
 
-  LINREG_INLINE void fetch(Index row) const {
-    for (Index k = 0; k < count; ++k) prefetch(streams[k] + row * bytes_per_row);
-  }
+  [[nodiscard]] Lookahead rest() const { return left_; }
+
+ private:
+  Lookahead left_;
+  Index total_;
+  Index turns_;
+  Index owed_ = 0;
 };
 
 }  // namespace linreg::detail

@@ -30,7 +30,8 @@ Buffer<ColumnSummary> summarize_columns(const Dataset<Scalar>& data, bool centre
       const auto add = [&](TileReader<double, Scalar>& reader, Grid<ColumnSums>& found) {
         add_column_sums(reader.framed(frames.data() + first), found.column(0), reader.next());
       };
-      const auto found = sum_over_tiles<double, ColumnSums>(band, band_tiling<double>(band), band.columns(), 1, add);
+      const auto found =
+          sum_over_tiles<double, Scalar, ColumnSums>(band, band_tiling<double>(band), band.columns(), 1, add);
       std::copy_n(found.column(0), band.columns(), sums.data() + first);
     });
     return sums;

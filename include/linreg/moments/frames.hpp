@@ -56,7 +56,8 @@ Buffer<Range> column_ranges(const Dataset<Scalar>& data) {
       add_ranges(reader.features(), weights, found.column(0), reader.next());
       add_ranges(reader.targets(), weights, found.column(0) + band.features());
     };
-    const Grid<Range> found = sum_over_tiles<Scalar, Range>(band, band_tiling<Scalar>(band), band.columns(), 1, add);
+    const Grid<Range> found =
+        sum_over_tiles<Scalar, Scalar, Range>(band, band_tiling<Scalar>(band), band.columns(), 1, add);
     std::copy_n(found.column(0), band.columns(), ranges.data() + first);
   });
   if (!std::all_of(ranges.begin(), ranges.end(), [](const Range& range) { return range.finite; })) data.check_values();

@@ -28,6 +28,7 @@ class CentredRows {
     exponent_ = widest > 0 ? exponent_of<Scalar>(widest) : 0;
     constexpr int headroom = 64;
     if (alpha > 0) exponent_ = std::max(exponent_, (exponent_of(alpha) - data.weights.exponent) / 2 - headroom);
+    penalty_ = times_power_of_two(alpha, -data.weights.exponent - 2 * exponent_);
     frames_ = Frames(data.rows(), {exponent_, 0.0});
     for (Index j = 0; j < data.features(); ++j) {
       if (width(j) > 0) magnitude_ += square(times_power_of_two(ranges_[j].magnitude(), -exponent_));
@@ -43,6 +44,7 @@ class CentredRows {
   [[nodiscard]] const Dataset<Scalar>& data() const { return data_; }
   [[nodiscard]] const Dataset<Scalar>& transposed() const { return transposed_; }
   [[nodiscard]] int exponent() const { return exponent_; }
+  [[nodiscard]] double penalty() const { return penalty_; }
   [[nodiscard]] const Doubled& root(Index i) const { return roots_[i]; }
   [[nodiscard]] const Doubled& total_weight() const { return total_weight_; }
 
@@ -69,8 +71,8 @@ class CentredRows {
 
   /// A tile of `transposed()`, with a column for each row of the data.
   template <class Real>
-  [[nodiscard]] Tile<Real> read(TileReader<Real, Scalar>& reader) const {
-    const Tile<Real> tile = reader.framed(frames_.data()).middle_columns(0, data_.rows());
+  [[nodiscard]] Tile<Real> read(TileReader<Real, Scalar>& reader, const Lookahead& next = {}) const {
+    const Tile<Real> tile = reader.framed(frames_.data(), next).middle_columns(0, data_.rows());
     if (centre_) subtract_column(tile, reference_);
     for (Index i = 0; i < data_.rows(); ++i) {
       for (Index k = 0; !data_.weights.counts(i) && k < tile.rows; ++k) tile.set(k, i, Real{});
@@ -106,7 +108,8 @@ class CentredRows {
     const auto add = [&](TileReader<Real, Scalar>& reader, Grid<Total>& sums) {
       add_gram(read(reader), {sums.column(0), n}, reader.next());
     };
-    Grid<Total> gram = sum_over_tiles<Real, Total>(transposed_, gram_tiling<Real>(data_.features(), n), n, n, add);
+    Grid<Total> gram =
+        sum_over_tiles<Real, Scalar, Total>(transposed_, gram_tiling<Real>(data_.features(), n), n, n, add);
 
     Buffer<Total> with_mean(n, Total{});
     Total mean_with_mean{};
@@ -140,6 +143,7 @@ class CentredRows {
   Buffer<Doubled> roots_;
   Frames frames_;
   int exponent_ = 0;
+  double penalty_ = 0;
   double magnitude_ = 0;
   Doubled total_weight_{};
 };

@@ -3,7 +3,6 @@
 // The pass that turns rows into CentredSums.
 
 #include <algorithm>
-#include <bit>
 #include <string_view>
 #include <utility>
 
@@ -27,15 +26,16 @@ template <class Real>
 Tiling gram_tiling(Index rows, Index columns) {
   // The terms that each lane sums in sequence. More would lose accuracy; fewer would keep narrow tiles no closer
   // to the core, and on wide ones would not spread the cost of summing each block across its lanes.
-  const Index steps = columns <= 128 ? 32 : 64;
+  const Index steps = columns <= 128 ? 32 : 56;
   const Index height = steps * register_bytes() / static_cast<Index>(sizeof(WordOf<Real>));
   // A product costs a sixteenth of what reading a value does, and four times that at doubled precision.
   Tiling tiling = Tiling::of(rows, height, rows * columns * (32 + columns * (is_doubled<Real> ? 4 : 1)) / 32);
-  // Each task keeps its own sums until all have ended.
-  constexpr Index most_bytes = 6 << 20;
-  const auto affordable = static_cast<std::size_t>(most_bytes / (columns * columns)) / sizeof(TotalOf<Real>);
-  const auto most_tasks = static_cast<Index>(std::bit_floor(std::max(affordable, std::size_t{2})));
-  tiling.tasks = columns < shared_tile_columns ? std::min(tiling.tasks, most_tasks) : 1;
+  // Each task keeps its own sums until all have ended. Together they may take a few megabytes, or an eighth of X.
+  const Index affordable =
+      std::max((Index{4} << 20) / (columns * columns * Index{sizeof(TotalOf<Real>)}), rows / (8 * columns));
+  tiling.tasks =
+      std::min(tiling.tasks, power_of_two_below(std::max(affordable, Index{columns < shared_tile_columns ? 2 : 1})));
+  tiling.parallel_tasks = columns < shared_tile_columns || tiling.tasks % thread_count() == 0;
   return tiling;
 }
 
@@ -48,9 +48,13 @@ CentredSums<TotalOf<Real>> sum_products(const Dataset<Scalar>& data, bool centre
   check_gram_size(data.who, ones);
   const auto pass = [&](const Frames& trial) {
     const auto add = [&](TileReader<Real, Scalar>& reader, Grid<Total>& sums) {
-      add_gram(reader.framed(trial.data()), {sums.column(0), sums.rows()}, reader.next());
+      // Framing takes about as long as the products with four columns do.
+      constexpr Index framing = 4;
+      Rations rations(reader.next(), framing + ones);
+      const Tile<Real> tile = reader.framed(trial.data(), rations.take(ones < 24 ? framing : 0));
+      add_gram(tile, {sums.column(0), sums.rows()}, rations.rest());
     };
-    return sum_over_tiles<Real, Total>(data, gram_tiling<Real>(data.rows(), ones + 1), ones + 1, ones + 1, add);
+    return sum_over_tiles<Real, Scalar, Total>(data, gram_tiling<Real>(data.rows(), ones + 1), ones + 1, ones + 1, add);
   };
   const auto read = [ones](const Grid<Total>& sums, Index j) {
     return ColumnSums{as<double>(sums(ones, ones)), as<double>(sums(ones, j)), as<double>(sums(j, j))};

@@ -17,6 +17,7 @@ struct Tiling {
   Index height = 0;
   Index tiles = 0;
   Index tasks = 1;
+  bool parallel_tasks = true;  ///< If false, tasks take turns and threads share each tile. The sums are the same.
 
   /// For `elements` numbers' worth of work, in tiles of `height` rows.
   static Tiling of(Index rows, Index height, Index elements) {
@@ -29,7 +30,8 @@ struct Tiling {
   static Tiling streaming(Index rows, Index columns) {
     constexpr Index tile_bytes = 32 << 10;  // Most of a first-level cache.
     const Index lines = tile_bytes / (cache_line * (columns + 1) * (is_doubled<Real> ? 2 : 1));
-    const Index least = columns < 4096 ? 8 : 1;  // Shorter runs of a column waste the memory bus.
+    const Index least = columns < 4096 ? (is_doubled<Real> && columns < 128 ? 32 : 8)
+                                       : 1;  // Shorter runs of a column waste the memory bus.
     return of(rows, std::clamp(lines / 8 * 8, least, Index{64}) * rows_per_line<Real>, rows * columns);
   }
 };
@@ -43,7 +45,7 @@ class TileReader {
   TileReader(const Dataset<Scalar>& data, const Tiling& tiling)
       : data_(data), height_(tiling.height), storage_(height_, data.columns() + 2) {
     const Tile<Real> ones = part(storage_.tile(height_), roots_column());
-    for (Index i = 0; i < ones.rows; ++i) ones.set(i, 0, as<Real>(1.0));
+    fill_column(ones, as<Real>(1.0));
   }
 
   /// Moves to a tile. Tiles are read in increasing order.
@@ -68,32 +70,42 @@ class TileReader {
   }
 
   /// All columns, framed and times the root of the weight; then that root, which stands for the intercept.
-  [[nodiscard]] Tile<Real> framed(const ColumnFrame* frames) {
+  [[nodiscard]] Tile<Real> framed(const ColumnFrame* frames, const Lookahead& next = {}) {
     const Tile<Real> roots = part(tile_, roots_column());
     if (data_.weights.given()) take_roots(weights(), data_.weights.exponent, roots);
     const Index plain_rows = data_.weights.given() ? 0 : rows_ - rows_ % rows_per_line<Real>;
-    frame_tile(features(), frames, roots, plain_rows, feature_part());
-    if (data_.targets() > 0) frame_tile(targets(), frames + data_.features(), roots, plain_rows, target_part());
+    const auto frame = [&](View<Scalar> view, Index first_column, const Lookahead& ahead) {
+      const Tile<Real> to = tile_.middle_columns(first_column, view.columns);
+      frame_tile(borrow_tile(view, first_, to.high()), frames + first_column, roots, plain_rows, to, ahead);
+    };
+    const Index slices = divide_up(data_.features(), data_.columns() < shared_tile_columns ? shared_tile_columns : 64);
+    parallel_for(slices, [&](Index slice) {
+      const Span span = Span{0, data_.features()}.piece(slice, slices);
+      frame(data_.X.middle_columns(span.first, span.size()), span.first, slice == 0 ? next : Lookahead{});
+    });
+    if (data_.targets() > 0) frame(data_.Y, data_.features(), {});
     return tile_.middle_columns(0, data_.columns() + 1);
   }
 
   /// A column for the caller's own use.
   [[nodiscard]] Tile<Real> spare() const { return part(tile_, roots_column() + 1); }
 
-  /// Where the next tile lies in memory, if it is whole and would fit in the cache beside this one.
+  /// Where the next tile lies in memory, if fetching it early would pay.
   [[nodiscard]] Lookahead next() {
-    constexpr Index most_bytes = 300 << 10;
+    // Data that fits a second-level cache or two needs no help, and a tile that does not would be gone when wanted.
+    constexpr Index cache_bytes = 1 << 20;
     constexpr auto scalar_bytes = static_cast<Index>(sizeof(Scalar));
-    if (first_ + 2 * height_ > data_.rows() || height_ * data_.columns() * scalar_bytes > most_bytes) return {};
-    if (streams_.size() == 0) streams_ = Buffer<const char*>(2 * (data_.columns() + 1));
+    const Index row_bytes = (data_.X.columns + data_.Y.columns) * scalar_bytes;
+    if (data_.rows() * row_bytes < 2 * cache_bytes || height_ * row_bytes > cache_bytes) return {};
+    if (first_ + 2 * height_ > data_.rows()) return {};
+    if (streams_.size() == 0) streams_ = Buffer<const void*>(2 * (data_.X.columns + data_.Y.columns + 1));
     Index count = 0;
     for (const View<Scalar>& view : {data_.X, data_.Y, data_.weights.values}) {
       const bool packed_rows = view.row_step > 1 && view.row_step <= 2 * view.columns;
       if (view.columns == 0 || (view.row_step != 1 && !packed_rows)) continue;
       const Scalar* start = &view(first_ + height_, 0);
       for (Index k = 0; k < (packed_rows ? view.row_step : view.columns); ++k) {
-        const void* stream = start + k * (packed_rows ? height_ : view.column_step);
-        streams_[count++] = static_cast<const char*>(stream);
+        streams_[count++] = start + k * (packed_rows ? height_ : view.column_step);
       }
     }
     return {streams_.data(), count, scalar_bytes};
@@ -108,15 +120,15 @@ class TileReader {
   const Dataset<Scalar>& data_;  // NOLINT(*-ref-data-members): a reader lives within one pass.
   Index height_;
   TileBuffer<Real> storage_;
-  Buffer<const char*> streams_;
+  Buffer<const void*> streams_;
   Tile<Real> tile_;
   Index first_ = 0;
   Index rows_ = 0;
 };
 
 /// Calls visit(reader) at every tile.
-template <class Real, class Scalar, class Visit>
-void for_each_tile(const Dataset<Scalar>& data, const Tiling& tiling, const Visit& visit) {
+template <class Real, class Scalar>
+void for_each_tile(const Dataset<Scalar>& data, const Tiling& tiling, Callback<void(TileReader<Real, Scalar>&)> visit) {
   parallel_for(tiling.tasks, [&](Index task) {
     TileReader<Real, Scalar> reader(data, tiling);
     const Span tiles = Span{0, tiling.tiles}.piece(task, tiling.tasks);
@@ -128,22 +140,25 @@ void for_each_tile(const Dataset<Scalar>& data, const Tiling& tiling, const Visi
 }
 
 /// Adds up a rows x columns grid over all tiles, by calling add(reader, grid) at each.
-template <class Real, class Total, class Scalar, class Add>
+template <class Real, class Scalar, class Total>
 Grid<Total> sum_over_tiles(const Dataset<Scalar>& data, const Tiling& tiling, Index rows, Index columns,
-                           const Add& add) {
+                           Callback<void(TileReader<Real, Scalar>&, Grid<Total>&)> add) {
   // A run this short adds less error than the sums within a tile do.
   constexpr Index tiles_in_sequence = 32;
-  return parallel_sum({0, tiling.tiles}, tiling.tasks, [&](Span task) {
-    TileReader<Real, Scalar> reader(data, tiling);
-    return pairwise_sum(task, tiles_in_sequence, [&](Span tiles) {
-      Grid<Total> sums(rows, columns);
-      for (Index tile = tiles.first; tile < tiles.end; ++tile) {
-        reader.seek(tile);
-        add(reader, sums);
-      }
-      return sums;
-    });
-  });
+  return parallel_sum<Grid<Total>>(
+      {0, tiling.tiles}, tiling.tasks,
+      [&](Span task) {
+        TileReader<Real, Scalar> reader(data, tiling);
+        return pairwise_sum<Grid<Total>>(task, tiles_in_sequence, [&](Span tiles) {
+          Grid<Total> sums(rows, columns);
+          for (Index tile = tiles.first; tile < tiles.end; ++tile) {
+            reader.seek(tile);
+            add(reader, sums);
+          }
+          return sums;
+        });
+      },
+      tiling.parallel_tasks);
 }
 
 template <class Real, class Scalar>

@@ -61,7 +61,7 @@ Weights<Scalar> check_weights(std::string_view who, View<Scalar> weights, std::s
   check_same_rows(who, "weights", weights.rows, table, rows);
   if (rows == 0) return {};
   check_columns(who, "weights", weights.columns, 1);
-  const WeightScan scan = parallel_sum({0, rows}, task_count(rows, rows), [&](Span part) {
+  const auto scan = parallel_sum<WeightScan>({0, rows}, task_count(rows, rows), [&](Span part) {
     return scan_weights(weights.middle_rows(part.first, part.size()));
   });
   if (!scan.range.finite) check_finite(who, "weights", weights);

@@ -3,7 +3,9 @@
 // What the tall and the wide least-squares solvers share: the problem, and the rules for climbing from a fast
 // solve through refinement to doubled precision. docs/architecture.md explains the ladder.
 
+#include <algorithm>
 #include <concepts>
+#include <type_traits>
 
 #include "linreg/kernels/products.hpp"
 #include "linreg/moments/tiles.hpp"
@@ -38,24 +40,25 @@ double rank_slack(const LeastSquares& problem, double uncentred_norm, double sum
   return std::max(problem.alpha > 0 ? 0.0 : 2 * epsilon<Scalar> * uncentred_norm, sum_error);
 }
 
-/// Tᵀ T v for each column v of `vectors`, at doubled precision, where read(reader) gives the tiles of T.
-/// keep(reader, k, product) sees each tile of T v on the way.
-template <class Scalar, class Read, class Keep>
-Grid<Wider<Scalar>> normal_products(const Dataset<Scalar>& data, const Grid<Wider<Scalar>>& vectors, const Read& read,
-                                    const Keep& keep) {
-  using Real = Wider<Scalar>;
+/// Tᵀ T v for each column v of `vectors`, at doubled precision, where read(reader, lookahead) gives the tiles of T.
+/// adjust(reader, k, product) may read or change each tile of T v on the way.
+template <class Scalar, class Real = Wider<Scalar>>
+Grid<Real> normal_products(
+    const Dataset<Scalar>& data, const Grid<Real>& vectors,
+    std::type_identity_t<Callback<Tile<Real>(TileReader<Real, Scalar>&, Lookahead)>> read,
+    std::type_identity_t<Callback<void(const TileReader<Real, Scalar>&, Index, Tile<Real>)>> adjust) {
   const auto add = [&](TileReader<Real, Scalar>& reader, Grid<Real>& sums) {
-    const Tile<Real> tile = read(reader);
+    Rations rations(reader.next(), 3);
+    const Tile<Real> tile = read(reader, rations.take());
     for (Index k = 0; k < vectors.columns(); ++k) {
-      const Lookahead next = k == 0 ? reader.next() : Lookahead{};
-      combine_columns(tile, vectors.column(k), Real{}, reader.spare(), next.share(0, 2));
-      keep(reader, k, reader.spare());
-      add_column_products(tile, reader.spare(), sums.column(k), next.share(1, 2));
+      combine_columns(tile, vectors.column(k), Real{}, reader.spare(), rations.take());
+      adjust(reader, k, reader.spare());
+      add_column_products(tile, reader.spare(), sums.column(k), rations.take());
     }
   };
   auto tiling = Tiling::streaming<Real>(data.rows(), data.columns());
   tiling.tasks = task_count(2 * data.rows() * data.columns() * vectors.columns(), tiling.tiles);
-  return sum_over_tiles<Real, Real>(data, tiling, vectors.rows(), vectors.columns(), add);
+  return sum_over_tiles<Real, Scalar, Real>(data, tiling, vectors.rows(), vectors.columns(), add);
 }
 
 }  // namespace linreg::detail

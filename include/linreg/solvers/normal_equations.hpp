@@ -72,13 +72,13 @@ class NormalEquations {
     const double tolerance = each ? epsilon<Scalar> / 4 : promised_error<Scalar>;
     for (Index t = 0; t < targets_.size(); ++t) {
       const double size = std::max(scaled_norm(t), epsilon<Scalar> * target_noise(t));
-      const double floor = each ? epsilon<Scalar> * size : size;
+      const double floor = each ? negligible * size : size;
       double least = size;
       for (Index j = 0; each && j < p_; ++j) {
         if (noise_[j] > 0) least = std::min(least, std::abs(slopes_(j, t).high) * norms_[j]);
       }
       const double error = targets_[t].error;
-      const double scaled_intercept = std::abs(intercept(t).high) * std::sqrt(as<double>(sums_.weight));
+      const double scaled_intercept = std::abs(targets_[t].intercept.high) * std::sqrt(as<double>(sums_.weight));
       if (error > tolerance * std::max(least, floor)) return false;
       if (error * intercept_gain_ > tolerance * std::max(scaled_intercept, floor)) return false;
     }
@@ -90,27 +90,35 @@ class NormalEquations {
     Solution<Scalar> result(p_, targets_.size());
     result.report() = {method, system_.rank(), system_.condition(), refinements};
     for (Index t = 0; t < targets_.size(); ++t) {
-      // What refinement cannot tell from zero is reported as zero, and not as 1e-32.
-      const double dust = refinements == 0 ? 0 : std::min(4 * targets_[t].last_step, dust_level * scaled_norm(t));
+      const double least = refinements == 0 ? 0 : dust(t);
       const auto unscaled = [&](const Doubled& value, double norm, int exponent) {
-        const double kept = std::abs(value.high) * norm < dust ? 0 : as<double>(value);
+        const double kept = std::abs(value.high) * norm < least ? 0 : as<double>(value);
         return static_cast<Scalar>(times_power_of_two(kept, sums_.columns[p_ + t].exponent - exponent));
       };
       for (Index j = 0; j < p_; ++j)
         result.coefficient(j, t) = unscaled(slopes_(j, t), norms_[j], sums_.columns[j].exponent);
-      result.intercept(t) = unscaled(intercept(t), std::sqrt(as<double>(sums_.weight)), 0);
+      result.intercept(t) = unscaled(targets_[t].intercept, std::sqrt(as<double>(sums_.weight)), 0);
     }
     return result;
   }
 
  private:
   struct Target {
-    Doubled offset{};      ///< The prediction at the high parts of the means, less the high part of the target's.
+    Doubled offset{};  ///< The prediction at the high parts of the means, less the high part of the target's.
+    Doubled intercept{};
     double error = 0;      ///< Estimated, in the norm of the column-scaled coefficients.
     double last_step = 0;  ///< The size of the latest correction.
   };
 
-  static constexpr double dust_level = 16 * epsilon<Scalar> * epsilon<Scalar>;
+  /// A coefficient this small beside the whole is made as accurate as if it were no smaller.
+  static constexpr double negligible = 4096 * epsilon<Scalar>;
+
+  /// What refinement cannot tell from zero is reported as zero, and not as 1e-32.
+  [[nodiscard]] double dust(Index t) const {
+    const double rounding = epsilon<Scalar> * scaled_norm(t);
+    return std::min(4 * std::min(targets_[t].last_step, targets_[t].error + 4 * epsilon<Scalar> * rounding),
+                    rounding / 1024);
+  }
 
   /// Returns alpha in each column's units, after raising any unit so small that this would overflow.
   static Buffer<double> fit_penalty_in_range(CentredSums<Real>& sums, double alpha) {
@@ -165,6 +173,7 @@ class NormalEquations {
     }
     if (problem_.fit_intercept) {
       targets_[t].offset = targets_[t].offset + as<Doubled>(mean_residual);
+      targets_[t].intercept = intercept(t);
       squares += square(as<double>(mean_residual)) * as<double>(sums_.weight);
     }
     return std::sqrt(squares);
@@ -181,14 +190,16 @@ class NormalEquations {
       vectors(p_ + t, t) = as<Fine>(1.0);
       vectors(sums_.size(), t) = as<Fine>(-targets_[t].offset);
     }
-    const auto read = [&](TileReader<Fine, Scalar>& reader) { return reader.framed(frames.data()); };
+    const auto read = [&](TileReader<Fine, Scalar>& reader, const Lookahead& next) {
+      return reader.framed(frames.data(), next);
+    };
     return normal_products(data, vectors, read, [](const auto&...) {});
   }
 
   [[nodiscard]] Doubled intercept(Index t) const {
     Doubled sum = as<Doubled>(sums_.columns[p_ + t].mean.high) + targets_[t].offset;
-    for (Index j = 0; j < p_; ++j) sum = sum - as<Doubled>(sums_.columns[j].mean.high) * slopes_(j, t);
-    return sum;
+    for (Index j = 0; j < p_; ++j) sum = multiply_add(as<Doubled>(-sums_.columns[j].mean.high), slopes_(j, t), sum);
+    return normalised(sum);
   }
 
   [[nodiscard]] double scaled_norm(Index t) const {

@@ -16,8 +16,34 @@
 
 namespace linreg::detail {
 
-/// One step of the ladder, with the system at the precision Real.
+/// Factors Z Zᵀ + alpha, summed at the precision Real.
 template <class Real, class Scalar>
+GramSystem<TotalOf<Real>> factor_rows(const CentredRows<Scalar>& rows, const LeastSquares& problem) {
+  using Total = TotalOf<Real>;
+  const Index n = rows.data().rows();
+  const double penalty = rows.penalty();
+  Buffer<double> noise(n);
+  Grid<Total> gram = rows.template products<Real>(noise);
+  // Centring makes the roots of the weights a null vector. Giving it an eigenvalue like the others changes no
+  // solution, and lets a fast factorisation take any dependency that it finds as a real one.
+  double lift = 0;
+  for (Index i = 0; problem.fit_intercept && i < n; ++i) lift += square(noise[i]) + penalty;
+  if (problem.fit_intercept) lift = std::max(lift, 0x1p-200) / (static_cast<double>(n) * rows.total_weight().high);
+
+  Buffer<PivotRule> rules(n);
+  for (Index j = 0; j < n; ++j) {
+    const Total lifted = as<Total>(lift) * as<Total>(rows.root(j));
+    for (Index i = j; i < n; ++i) gram(i, j) = gram(i, j) + lifted * as<Total>(rows.root(i));
+    gram(j, j) = gram(j, j) + as<Total>(penalty);
+    noise[j] = std::sqrt(square(noise[j]) + penalty + lift * square(rows.root(j).high));
+    const double sum_error = is_last_step<Real, Scalar> ? std::sqrt(kernel_roundoff<Real>) * noise[j] : 0;
+    rules[j] = {0, rank_slack<Scalar>(problem, rows.root(j).high * rows.magnitude(), sum_error)};
+  }
+  return {std::move(gram), rules, noise, kernel_roundoff<Real>};
+}
+
+/// The solution of a wide problem as it is refined.
+template <class Scalar>
 class WideEquations {
  public:
   WideEquations(const CentredRows<Scalar>& rows, const LeastSquares& problem)
@@ -25,34 +51,29 @@ class WideEquations {
         problem_(problem),
         n_(rows.data().rows()),
         p_(rows.data().features()),
-        penalty_(times_power_of_two(problem.alpha, -rows.data().weights.exponent - 2 * rows.exponent())),
-        system_(factor()),
         duals_(n_, rows.data().targets()),
         steps_(duals_),
         slopes_(p_, rows.data().targets()) {}
 
-  [[nodiscard]] const GramSystem<TotalOf<Real>>& system() const { return system_; }
-
   /// Solves and refines. Returns whether the result keeps the promise.
-  bool solve() {
-    Grid<Doubled> fitted(n_, duals_.columns());
-    correct(fitted);
-    for (double last_error = std::numeric_limits<double>::max(); passes_ < most_refinements;) {
-      ++passes_;
-      fitted = apply();
-      // The slopes do not have this correction yet, so its size is their error.
-      const double error = correct(fitted);
-      if (error <= promised_error<Scalar> / 2) return true;
-      if (!(error < last_error / 2)) break;
-      last_error = error;
-    }
-    return false;
+  template <class Total>
+  bool solve(GramSystem<Total>& system) {
+    report_.rank = problem_.alpha > 0 ? p_ : system.rank() - (problem_.fit_intercept ? 1 : 0);
+    report_.condition = system.condition();
+    Buffer<Total> work(n_);
+    return refine([&](Doubled* right, Doubled* step) {
+      std::transform(right, right + n_, work.data(), as<Total, Doubled>);
+      system.project(work.data());
+      std::transform(work.begin(), work.end(), right, as<Doubled, Total>);
+      system.solve(work.data());
+      std::transform(work.begin(), work.end(), step, as<Doubled, Total>);
+    });
   }
 
   [[nodiscard]] Solution<Scalar> solution(Method method) const {
     Solution<Scalar> result(p_, slopes_.columns());
-    const Index rank = problem_.alpha > 0 ? p_ : system_.rank() - (problem_.fit_intercept ? 1 : 0);
-    result.report() = {method, rank, system_.condition(), passes_};
+    result.report() = report_;
+    result.report().method = method;
     for (Index t = 0; t < slopes_.columns(); ++t) {
       const int exponent = rows_.target_exponent(t);
       for (Index j = 0; j < p_; ++j) {
@@ -65,28 +86,23 @@ class WideEquations {
   }
 
  private:
-  using Total = TotalOf<Real>;
   using Fine = Wider<Scalar>;
+  /// Projects a right-hand side onto the system's range, and writes the solution for it.
+  using Solve = Callback<void(Doubled* right, Doubled* step)>;
 
-  GramSystem<Total> factor() {
-    Buffer<double> noise(n_);
-    Grid<Total> gram = rows_.template products<Real>(noise);
-    // Centring makes the roots of the weights a null vector. Giving it an eigenvalue like the others changes no
-    // solution, and lets a fast factorisation take any dependency that it finds as a real one.
-    double lift = 0;
-    for (Index i = 0; problem_.fit_intercept && i < n_; ++i) lift += square(noise[i]) + penalty_;
-    if (problem_.fit_intercept) lift = std::max(lift, 0x1p-200) / (static_cast<double>(n_) * rows_.total_weight().high);
-
-    Buffer<PivotRule> rules(n_);
-    for (Index j = 0; j < n_; ++j) {
-      const Total lifted = as<Total>(lift) * as<Total>(rows_.root(j));
-      for (Index i = j; i < n_; ++i) gram(i, j) = gram(i, j) + lifted * as<Total>(rows_.root(i));
-      gram(j, j) = gram(j, j) + as<Total>(penalty_);
-      noise[j] = std::sqrt(square(noise[j]) + penalty_ + lift * square(rows_.root(j).high));
-      const double sum_error = is_last_step<Real, Scalar> ? std::sqrt(kernel_roundoff<Real>) * noise[j] : 0;
-      rules[j] = {0, rank_slack<Scalar>(problem_, rows_.root(j).high * rows_.magnitude(), sum_error)};
+  bool refine(Solve solve) {
+    Grid<Doubled> fitted(n_, duals_.columns());
+    correct(fitted, solve);
+    for (double last_error = std::numeric_limits<double>::max(); report_.iterations < most_refinements;) {
+      ++report_.iterations;
+      fitted = apply();
+      // The slopes do not have this correction yet, so its size is their error.
+      const double error = correct(fitted, solve);
+      if (error <= promised_error<Scalar> / 2) return true;
+      if (!(error < last_error / 2)) break;
+      last_error = error;
     }
-    return {std::move(gram), rules, noise, kernel_roundoff<Real>};
+    return false;
   }
 
   /// Moves the slopes by the duals' latest step, and returns each row's prediction less the reference row's.
@@ -94,7 +110,7 @@ class WideEquations {
   Grid<Doubled> apply() {
     Grid<Fine> vectors(n_, duals_.columns());
     for (Index t = 0; t < duals_.columns(); ++t) rows_.spread(steps_.column(t), vectors.column(t));
-    const auto read = [&](TileReader<Fine, Scalar>& reader) { return rows_.read(reader); };
+    const auto read = [&](TileReader<Fine, Scalar>& reader, const Lookahead& next) { return rows_.read(reader, next); };
     const auto keep = [&](const TileReader<Fine, Scalar>& reader, Index t, Tile<Fine> product) {
       for (Index i = 0; i < reader.rows(); ++i) {
         Fine& slope = slopes_(reader.first_row() + i, t);
@@ -111,22 +127,18 @@ class WideEquations {
   }
 
   /// Moves the duals to cancel the residuals of `fitted`. Returns the largest relative error of a target's slopes.
-  double correct(const Grid<Doubled>& fitted) {
+  double correct(const Grid<Doubled>& fitted, Solve solve) {
     double worst = 0;
     intercepts_ = Buffer<Doubled>(duals_.columns(), {});
     Buffer<Doubled> residuals(n_);
-    Buffer<Total> right(n_);
     for (Index t = 0; t < duals_.columns(); ++t) {
       for (Index i = 0; i < n_; ++i) residuals[i] = as<Doubled>(rows_.target(i, t)) - fitted(i, t);
       const Doubled mean = rows_.centre_and_weigh(residuals.data());
-      for (Index i = 0; i < n_; ++i) right[i] = as<Total>(residuals[i] - as<Doubled>(penalty_) * duals_(i, t));
-      system_.project(right.data());
-      Buffer<Total> step = right;
-      system_.solve(step.data());
-      Total energy{};
+      for (Index i = 0; i < n_; ++i) residuals[i] = residuals[i] - as<Doubled>(rows_.penalty()) * duals_(i, t);
+      solve(residuals.data(), steps_.column(t));
+      Doubled energy{};
       for (Index i = 0; i < n_; ++i) {
-        energy = energy + step[i] * right[i];
-        steps_(i, t) = as<Doubled>(step[i]);
+        energy = energy + steps_(i, t) * residuals[i];
         duals_(i, t) = duals_(i, t) + steps_(i, t);
       }
       worst = std::max(worst, relative_error(t, mean, std::sqrt(std::abs(as<double>(energy)))));
@@ -160,28 +172,26 @@ class WideEquations {
   LeastSquares problem_;
   Index n_;
   Index p_;
-  double penalty_;
-  GramSystem<Total> system_;
   Grid<Doubled> duals_;
   Grid<Doubled> steps_;
   Grid<Fine> slopes_;
   Buffer<Doubled> intercepts_;
-  Index passes_ = 0;
+  FitReport report_;
 };
 
 /// Gives nothing if the columns' units differ so much that small ones may have been lost in the rows' products.
 template <class Scalar>
 std::optional<Solution<Scalar>> solve_wide(const Dataset<Scalar>& data, const LeastSquares& problem) {
   const CentredRows<Scalar> rows(data, problem.fit_intercept, problem.alpha);
-  {
-    WideEquations<Scalar, Scalar> fast(rows, problem);
-    const bool sound = !fast.system().deficient() && fast.system().contraction() < slowest_contraction;
-    if (sound && fast.solve()) return fast.solution(Method::refined_cholesky);
+  if (auto fast = factor_rows<Scalar>(rows, problem); !fast.deficient() && fast.contraction() < slowest_contraction) {
+    WideEquations<Scalar> equations(rows, problem);
+    if (equations.solve(fast)) return equations.solution(Method::refined_cholesky);
   }
-  WideEquations<Wider<Scalar>, Scalar> doubled(rows, problem);
-  const bool settled = doubled.solve() && !doubled.system().deficient();
+  auto doubled = factor_rows<Wider<Scalar>>(rows, problem);
+  WideEquations<Scalar> equations(rows, problem);
+  const bool settled = equations.solve(doubled) && !doubled.deficient();
   if (!settled && rows.hides_columns()) return std::nullopt;
-  return doubled.solution(Method::doubled_cholesky);
+  return equations.solution(Method::doubled_cholesky);
 }
 
 }  // namespace linreg::detail
