@@ -80,7 +80,7 @@ def native(program: str, task: str, data: Data) -> Contestant:
 
 
 def python(work: Callable[[], Any], describe: Callable[[Any], Array] = np.asarray) -> Contestant:
-    """A Python call: the best of up to nine rounds, fewer once they have taken three seconds."""
+    """A Python call: the best of up to nine rounds, fewer once they have taken a second and a half."""
 
     def run() -> Timing:
         start = time.perf_counter()
@@ -88,7 +88,7 @@ def python(work: Callable[[], Any], describe: Callable[[Any], Array] = np.asarra
         best = time.perf_counter() - start
         calls = max(1, int(0.02 / best))
         for _ in range(9):
-            if time.perf_counter() - start > 3:
+            if time.perf_counter() - start > 1.5:
                 break
             best = min(best, timeit.timeit(work, number=calls) / calls)
         time.sleep(0.2)  # Lets the BLAS threads stop spinning before the next contestant starts.

@@ -6,6 +6,7 @@
 #include <benchmark/benchmark.h>
 
 #include <Eigen/Core>
+#include <chrono>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
@@ -43,14 +44,16 @@ class Job {
   template <class Work, class Describe>
   void time(const Work& work, const Describe& describe) const {
     const double before = peak_megabytes();
+    const auto start = std::chrono::steady_clock::now();
     const auto result = work();
+    const bool slow = std::chrono::steady_clock::now() - start > std::chrono::milliseconds(200);
     const double extra = peak_megabytes() - before;
     const auto timed = [&](benchmark::State& state) {
       for ([[maybe_unused]] auto step : state) benchmark::DoNotOptimize(work());
       state.counters["megabytes"] = extra;
     };
     // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library keeps what it registers.
-    benchmark::RegisterBenchmark(task_.c_str(), timed)->UseRealTime()->MinTime(0.02)->Repetitions(9);
+    benchmark::RegisterBenchmark(task_.c_str(), timed)->UseRealTime()->MinTime(0.02)->Repetitions(slow ? 3 : 9);
     benchmark::JSONReporter reporter;
     benchmark::RunSpecifiedBenchmarks(&reporter);
     const Eigen::MatrixXd values = describe(result).template cast<double>();

@@ -9,8 +9,9 @@ from typing import Any, Literal
 
 import numpy as np
 import scipy.linalg
-from contest import PROGRAMS, Array, Contest, Contestant, Data, Timing, Workload, native, python
 from sklearn.linear_model import LinearRegression, Ridge
+
+from contest import PROGRAMS, Array, Contest, Contestant, Data, Timing, Workload, native, python
 
 
 @dataclass(frozen=True)
@@ -60,10 +61,14 @@ def fit(shape: Shape, alpha: float, folder: Path) -> Contest:
 
     def log_objective(result: Array) -> float:
         squares = (y - X @ result[1:].astype(np.float64) - result[0]) ** 2
-        return float(np.log(np.sum(squares if weights is None else weights * squares) + alpha * np.sum(result[1:] ** 2)))
+        return float(
+            np.log(np.sum(squares if weights is None else weights * squares) + alpha * np.sum(result[1:] ** 2))
+        )
 
     def lapack(driver: str) -> Contestant:
-        return python(lambda: scipy.linalg.lstsq(X, y, 1e-13, check_finite=False, lapack_driver=driver)[0], no_intercept)
+        return python(
+            lambda: scipy.linalg.lstsq(X, y, 1e-13, check_finite=False, lapack_driver=driver)[0], no_intercept
+        )
 
     no_intercept = partial(np.append, 0)
     estimator = Ridge(alpha) if alpha > 0 else LinearRegression()
@@ -79,7 +84,9 @@ def fit(shape: Shape, alpha: float, folder: Path) -> Contest:
     tolerance = 1e-9 if shape.dtype == "float64" else 1e-5
     flops = shape.n * shape.p * min(shape.n, shape.p) * X.itemsize / 8
     moved = sum(values.nbytes for values in data.arrays.values())
-    return Contest(native("time_linreg", "least_squares", data), peers, log_objective, tolerance, moved, flops)
+    return Contest(
+        native("time_linreg", "ridge" if alpha > 0 else "ols", data), peers, log_objective, tolerance, moved, flops
+    )
 
 
 def against_easy_case(shape: Shape, folder: Path) -> Contest:

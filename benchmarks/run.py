@@ -1,13 +1,15 @@
-"""Times linreg beside its peers and prints a Markdown table. Arguments keep the workloads that have all those words."""
+"""Times linreg beside its peers and prints a Markdown table. Arguments keep the workloads that have one of those words."""
 
 import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-import least_squares
 import sklearn
 import threadpoolctl
+
+import features
+import least_squares
 from contest import PROGRAMS, Contest, Workload, run_json
 
 NEAR_THE_LIMIT = 1.25
@@ -70,8 +72,8 @@ def main(words: list[str]) -> None:
     print(f"({blas.get('architecture')} kernels, {blas['num_threads']} threads).\n")
     print("| Workload | linreg, ms | Peers, ms | Ratio | Target | Share of limit | Extra MB |")
     print("|---|--:|---|--:|--:|--:|--:|")
-    for workload in least_squares.workloads():
-        if all(word in workload.name for word in words):
+    for workload in [*least_squares.workloads(), *features.workloads()]:
+        if not words or any(word in workload.name for word in words):
             print(compete(workload, machine), flush=True)
 
 

@@ -1,3 +1,7 @@
+#include <functional>
+#include <map>
+#include <string>
+
 #include "harness.hpp"
 #include "linreg/linreg.hpp"
 
@@ -5,23 +9,58 @@ namespace {
 
 using namespace linreg;
 
+using Tasks = std::map<std::string, std::function<void()>>;
+
 template <class XType>
 void run(const bench::Job& job, const XType& X) {
   using Scalar = typename XType::Scalar;
   const auto y = job.read<Vector<Scalar>>("y");
   const auto weights = job.has("weights") ? job.read<Vector<Scalar>>("weights") : Vector<Scalar>();
   const auto fit = [&](const auto& estimator) {
-    return weights.size() > 0 ? estimator.fit(X, y, weights) : estimator.fit(X, y);
+    const auto parameters = [](const auto& model) {
+      return bench::parameters(model.intercept(), model.coefficients());
+    };
+    job.time([&] { return weights.size() > 0 ? estimator.fit(X, y, weights) : estimator.fit(X, y); }, parameters);
   };
-  const auto parameters = [](const auto& model) { return bench::parameters(model.intercept(), model.coefficients()); };
-
-  if (job.task() == "least_squares") {
-    const Ridge ridge{.alpha = job.setting("alpha")};
-    job.time([&] { return ridge.alpha > 0 ? fit(ridge) : fit(LinearRegression{}); }, parameters);
-  } else if (job.task() == "predict") {
+  const auto transform = [&](const auto& step) {
+    const auto first_rows = [](const Matrix<Scalar>& result) { return result.topRows(1000); };
+    if constexpr (FittedTransformer<decltype(step), Scalar>) {
+      job.time([&] { return step.transform(X); }, first_rows);
+    } else {
+      job.time([&] { return step.fit_transform(X); }, first_rows);
+    }
+  };
+  const auto predict = [&] {
     const LinearModel<Scalar> model(job.read<Vector<Scalar>>("coefficients"), 1);
     job.time([&] { return model.predict(X); });
-  }
+  };
+  const auto cubic_ridge = [&] {
+    job.time([&] { return Pipeline{PolynomialFeatures{.degree = 3}, StandardScaler{}, Ridge{}}.fit(X, y); },
+             [&](const auto& fitted) { return fitted.predict(X.topRows(1000)); });
+  };
+
+  const Tasks tasks{
+      {"ols", [&] { fit(LinearRegression{}); }},
+      {"ridge", [&] { fit(Ridge{.alpha = job.setting("alpha")}); }},
+      {"descent", [&] { fit(GradientDescent{.learning_rate = job.setting("rate"), .max_iterations = 1000}); }},
+      {"predict", predict},
+      {"cubic_ridge", cubic_ridge},
+      {"StandardScaler", [&] { transform(StandardScaler{}); }},
+      {"MeanNormalizer", [&] { transform(MeanNormalizer{}); }},
+      {"MinMaxScaler", [&] { transform(MinMaxScaler{}); }},
+      {"MaxAbsScaler", [&] { transform(MaxAbsScaler{}); }},
+      {"PolynomialFeatures", [&] { transform(PolynomialFeatures{}); }},
+      {"Product", [&] { transform(Product{{0, 1}}); }},
+      {"Log", [&] { transform(Log{}); }},
+      {"Sqrt", [&] { transform(Sqrt{}); }},
+      {"MapValues", [&] { transform(MapValues{[](Scalar x) { return x * x + 1; }}); }},
+      {"AddColumn", [&] { transform(AddColumn{[](const Eigen::RowVectorXd& row) { return row(0) - row(1); }}); }},
+      {"OneHotEncoder", [&] { transform(OneHotEncoder{}); }},
+      {"Imputer, mean", [&] { transform(Imputer{}); }},
+      {"Imputer, median", [&] { transform(Imputer{Imputer::Strategy::median}); }},
+      {"OnColumns", [&] { transform(OnColumns{{0, 1, 2, 3}, StandardScaler{}}); }},
+  };
+  tasks.at(job.task())();
 }
 
 }  // namespace

@@ -2,3 +2,10 @@ linreg_require(CLI11)
 linreg_add_program(linreg_cli cli/main.cpp)
 target_link_libraries(linreg_cli PRIVATE CLI11::CLI11)
 set_target_properties(linreg_cli PROPERTIES OUTPUT_NAME linreg RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Each source file here is a program that prints its results and writes its pictures to the working directory.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  linreg_add_program(${name} ${source})
+endforeach()

@@ -21,10 +21,12 @@ function(linreg_sources variable)
 endfunction()
 
 linreg_sources(foundations core kernels moments model io)
-linreg_sources(estimators estimators contract worked_examples)
+linreg_sources(estimators estimators features worked_examples)
+linreg_sources(contract contract)
 linreg_sources(accuracy reference)
 linreg_add_tests(test_foundations ${foundations})
 linreg_add_tests(test_estimators ${estimators})
+linreg_add_tests(test_contract ${contract})
 linreg_add_tests(test_accuracy ${accuracy})
 
 if(NOT MSVC)

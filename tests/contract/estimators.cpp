@@ -1,5 +1,6 @@
 // What every estimator promises. A new estimator joins by adding its type to the list below.
 
+#include <functional>
 #include <tuple>
 
 #include "support/problems.hpp"
@@ -14,7 +15,15 @@ struct Contract {
   static constexpr double tolerance = 1e-10;
 };
 
-using Estimators = std::tuple<LinearRegression, Ridge>;
+template <>
+struct Contract<GradientDescent> {
+  static GradientDescent make() { return {}; }
+  static constexpr double tolerance = 1e-8;
+};
+
+using Fused = Pipeline<StandardScaler, PolynomialFeatures, MinMaxScaler, Ridge>;
+using Stored = Pipeline<StandardScaler, MapValues<std::negate<>>, LinearRegression>;
+using Estimators = std::tuple<LinearRegression, Ridge, GradientDescent, Fused, Stored>;
 
 template <class Estimator, class Check>
 void on_seeded_problems(const Check& check) {

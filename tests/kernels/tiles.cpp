@@ -79,7 +79,7 @@ TEST_CASE_TEMPLATE("the Gram kernel adds each product once, within its stated ro
   on_each_target([] {
     Random random(2);
     for (const Index width : {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 14, 23, 401, 452}) {
-      const Index rows = width > 100 ? 16 : 16 * width;
+      const Index rows = std::min(width > 100 ? 16 : 16 * width, detail::gram_tiling<Real>(1000, 1000).height);
       TileBuffer<Real> storage(rows, width);
       const Tile<Real> tile = random_tile(storage, rows, random);
       detail::Grid<detail::TotalOf<Real>> sums(width, width);

@@ -36,4 +36,35 @@ TEST_CASE("NIST's regressions have 13 correct digits, and Filip 7.5 from its rou
   }
 }
 
+TEST_CASE("NIST's polynomials, Filip too, have 13 correct digits through a pipeline" * needs_reference_data()) {
+  for (const std::string name : {"Pontius", "Filip", "Wampler1", "Wampler2", "Wampler3", "Wampler4", "Wampler5"}) {
+    CAPTURE(name);
+    const NistSet set(name);
+    const PolynomialFeatures powers{.degree = static_cast<int>(set.parameters().size()) - 1};
+    on_each_target([&] {
+      const auto curve = Pipeline{powers, LinearRegression{}}.fit(set.X(), set.y());
+      CHECK(correct_digits(parameters(curve.model()), set.parameters()) >= 13);
+    });
+  }
+}
+
+TEST_CASE("NIST's means and deviations are as exact as the rounded values allow" * needs_reference_data()) {
+  struct Certified {
+    std::string name;
+    double mean;
+    double deviation;
+    double digits;  ///< Of the deviation, in exact arithmetic on the values as doubles.
+  };
+  for (const Certified& certified :
+       {Certified{"NumAcc1", 10000002, 1, 15}, Certified{"NumAcc2", 1.2, 0.1, 15},
+        Certified{"NumAcc3", 1000000.2, 0.1, 9.4}, Certified{"NumAcc4", 10000000.2, 0.1, 8.2}}) {
+    CAPTURE(certified.name);
+    const VectorXd values = NistSet(certified.name).y();
+    const auto n = static_cast<double>(values.size());
+    const Scaler scaler = StandardScaler{}.fit(values);
+    CHECK(scaler.shifts()(0) == near(certified.mean, 1e-15));
+    CHECK(correct_digits(scaler.scales() * std::sqrt(n / (n - 1)), column({certified.deviation})) >= certified.digits);
+  }
+}
+
 }  // namespace linreg::test

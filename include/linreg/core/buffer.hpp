@@ -17,7 +17,7 @@ namespace linreg::detail {
 /// Columns that the working arrays of a fit hold without allocating.
 inline constexpr Index inline_columns = 12;
 
-/// An array whose size is set once. Its elements start undefined unless a value is given.
+/// An array that never grows. Its elements start undefined unless a value is given.
 template <class T, Index Inline = inline_columns>
   requires std::is_trivially_copyable_v<T>
 class Buffer {
@@ -44,6 +44,8 @@ class Buffer {
     if (this != &other) take(other);
     return *this;
   }
+
+  void shrink(Index size) { size_ = std::min(size_, size); }
 
   [[nodiscard]] Index size() const { return size_; }
   [[nodiscard]] T* data() { return data_; }

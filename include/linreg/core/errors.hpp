@@ -38,6 +38,11 @@ struct LimitError : Error {
   using Error::Error;
 };
 
+/// An iterative fit could not reach its answer.
+struct ConvergenceError : Error {
+  using Error::Error;
+};
+
 /// A file cannot be read, or what it holds cannot be understood.
 struct FileError : Error {
   using Error::Error;
@@ -76,10 +81,24 @@ inline std::string join(std::initializer_list<Text> pieces) {
   return joined;
 }
 
-/// Throws "who: pieces...". Every throw in the library goes through here.
+/// A count with its thousands apart, while a double holds it exactly.
+inline std::string grouped(double count) {
+  if (!(count < 0x1p53)) return Text(count).string();
+  const auto whole = static_cast<long long>(count);
+  if (whole < 1000) return std::to_string(whole);
+  return join({grouped(std::floor(count / 1000)), ",", std::to_string(1000 + whole % 1000).substr(1)});
+}
+
+/// Every throw in the library goes through here.
+template <std::derived_from<Error> Kind>
+[[noreturn]] void raise(Kind error) {
+  throw error;  // NOLINT(misc-throw-by-value-catch-by-reference)
+}
+
+/// Throws "who: pieces...".
 template <std::derived_from<Error> Kind, class... Pieces>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(std::string_view who, const Pieces&... pieces) {
-  throw Kind(join({who, ": ", pieces...}));
+  raise(Kind(join({who, ": ", pieces...})));
 }
 
 }  // namespace detail

@@ -40,12 +40,22 @@ concept NumberList = !EigenDense<T> && requires(const T& list) { std::size(list)
 template <class T>
 concept RowList = !EigenDense<T> && requires(const T& list) { std::size(list); } && NumberList<ElementOf<T>>;
 
+/// The scalar type and compile-time shape of an argument.
+template <class T>
+struct InputTraits {
+  using Element = T;
+};
+
 }  // namespace detail
 
 /// A table of numbers: a dense Eigen matrix, array, block, map or expression; a std::vector, array or span of
 /// numbers, which is one column; or a list of such lists, which are rows.
 template <class T>
 concept Numbers = detail::EigenDense<T> || detail::NumberList<T> || detail::RowList<T>;
+
+/// Numbers, or what a Pipeline passes to the library's own steps in their place.
+template <class T>
+concept FeatureTable = Numbers<T> || detail::InputTraits<T>::lazy;
 
 /// Numbers, or a single one.
 template <class T>
@@ -62,12 +72,6 @@ namespace detail {
 
 /// What a braced list of numbers is taken to be.
 using Braced = std::initializer_list<double>;
-
-/// The scalar type and compile-time shape of an argument.
-template <class T>
-struct InputTraits {
-  using Element = T;
-};
 
 template <EigenDense T>
 struct InputTraits<T> {
@@ -164,7 +168,7 @@ class Input {
   Input(std::string_view who, const T& argument) {
     if constexpr (StoredEigen<T, Scalar> || StoredList<T, Scalar>) {
       view_ = strided(argument);
-    } else if constexpr (!std::same_as<T, Unweighted>) {
+    } else if constexpr (Sample<T>) {
       evaluate(who, argument);
       view_ = strided(storage_);
     }
@@ -211,6 +215,16 @@ class Input {
   Matrix<Scalar> storage_;
   View<Scalar> view_;
 };
+
+/// A short list of settings or statistics, copied and checked.
+template <class T>
+Vector<double> finite_list(std::string_view who, std::string_view name, const T& list) {
+  const Input<double> input(who, list);
+  if (input.view().rows == 0) return {};
+  check_columns(who, name, input.column().columns, 1);
+  check_finite(who, name, input.column());
+  return mapped(input.column());
+}
 
 }  // namespace detail
 }  // namespace linreg

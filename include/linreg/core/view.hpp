@@ -50,10 +50,10 @@ bool overlap(View<Scalar> a, View<Scalar> b) {
   return std::less_equal<>{}(span(a).first, span(b).second) && std::less_equal<>{}(span(b).first, span(a).second);
 }
 
-template <class Scalar>
-void copy_values(View<Scalar> from, Strided<Scalar> to) {
+template <class From, class To>
+void copy_values(Strided<From> from, Strided<To> to) {
   for (Index j = 0; j < from.columns; ++j) {
-    for (Index i = 0; i < from.rows; ++i) to(i, j) = from(i, j);
+    for (Index i = 0; i < from.rows; ++i) to(i, j) = static_cast<To>(from(i, j));
   }
 }
 

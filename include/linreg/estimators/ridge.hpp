@@ -9,7 +9,7 @@ struct Ridge {
   double alpha = 1.0;  ///< Strength of the penalty; at least 0.
   bool fit_intercept = true;
 
-  template <Numbers XType = detail::Braced, Numbers YType = detail::Braced, RowWeights WType = Unweighted>
+  template <FeatureTable XType = detail::Braced, Numbers YType = detail::Braced, RowWeights WType = Unweighted>
   [[nodiscard]] ModelFor<XType, YType> fit(const XType& X, const YType& y, const WType& weights = {}) const {
     return detail::fit_least_squares(name, problem(), X, y, weights);
   }
@@ -18,6 +18,8 @@ struct Ridge {
   [[nodiscard]] LinearModel<Scalar, Features, Targets> fit(const Moments<Scalar, Features, Targets>& moments) const {
     return detail::fit_least_squares(name, problem(), moments);
   }
+
+  static constexpr bool reads_plans = true;
 
  private:
   static constexpr const char* name = "Ridge";

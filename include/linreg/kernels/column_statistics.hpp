@@ -86,15 +86,18 @@ void add_column_sums(Tile<Word> tile, ColumnSums* sums, Lookahead next = {}) {
   });
 }
 
-template <class Word>
-bool all_finite(Tile<Word> tile) {
+/// Whether every value of a tile would be finite as a Scalar.
+template <class Scalar, class Word>
+bool all_finite_as(Tile<Word> tile) {
   return dispatch([&]<class Target>(Target) LINREG_INLINE {
     using Words = Lanes<Word, Target>;
     const Words zero = pinned(Words{});
+    // This makes a value overflow as a Word exactly when it would as a Scalar.
+    const Words stretch = Words::all(static_cast<Word>(power_of_two(exponent_limit<Word> - exponent_limit<Scalar>)));
     Words probe{};
     for (Index j = 0; j < tile.columns; ++j) {
       for (Index i = 0; i < tile.rows; i += Words::count) {
-        probe = probe + pinned(tile.template load<Target>(i, j) * zero);
+        probe = probe + pinned(pinned(tile.template load<Target>(i, j) * stretch) * zero);
       }
     }
     return is_finite(Packs<Word, Target>::sum(probe));

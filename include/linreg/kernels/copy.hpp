@@ -67,6 +67,20 @@ void copy_tile(View<Scalar> source, Index first, Tile<Word> to) {
   }
 }
 
+/// Copies the first rows of a tile out to any layout.
+template <class Word, class Scalar>
+void store_tile(Tile<Word> tile, Strided<Scalar> to) {
+  const View<Word> from{tile.data, to.rows, to.columns, 1, tile.stride};
+  if (to.row_step != 1) return copy_values(from.transposed(), to.transposed());
+  for (Index j = 0; j < to.columns; ++j) {
+    if constexpr (std::same_as<Word, Scalar>) {
+      if (&from(0, j) != &to(0, j)) std::copy_n(&from(0, j), to.rows, &to(0, j));
+    } else {
+      std::transform(&from(0, j), &from(to.rows, j), &to(0, j), as<Scalar, Word>);
+    }
+  }
+}
+
 template <class Real>
 void fill_column(Tile<Real> column, Real value) {
   using P = Packs<Real, Baseline>;

@@ -14,6 +14,7 @@ enum class Method : std::uint8_t {
   cholesky,          ///< One pass over the data, in its own precision.
   refined_cholesky,  ///< Then corrected with residuals at doubled precision.
   doubled_cholesky,  ///< The whole solve at doubled precision.
+  gradient_descent,
 };
 
 inline std::string_view to_string(Method method) {
@@ -21,6 +22,7 @@ inline std::string_view to_string(Method method) {
     case Method::cholesky: return "Cholesky";
     case Method::refined_cholesky: return "Cholesky with refinement";
     case Method::doubled_cholesky: return "Cholesky at doubled precision";
+    case Method::gradient_descent: return "gradient descent";
     case Method::given: break;
   }
   return "given coefficients";
@@ -34,7 +36,7 @@ struct FitReport {
   /// An estimate, a little low, of the condition number of the independent columns once centred and scaled to unit
   /// length, with any ridge penalty. On wide data it is that of the rows.
   double condition = 0;
-  /// For least squares, the passes of refinement.
+  /// The steps of an iterative method; for least squares, the passes of refinement.
   Index iterations = 0;
   /// False only if a limit that the caller set stopped the fit.
   bool converged = true;

@@ -55,20 +55,20 @@ class LinearModel {
   [[nodiscard]] Index targets() const { return coefficients_.cols(); }
 
   /// A prediction for each row of X.
-  template <Numbers XType = detail::Braced>
+  template <FeatureTable XType = detail::Braced>
   [[nodiscard]] Predictions predict(const XType& X) const {
     const detail::Arguments<Scalar> arguments("predict", X);
     Predictions predictions(arguments.data().rows(), targets());
-    predict_into(arguments.data(), detail::strided(predictions));
+    predict_into<XType>(arguments.data(), detail::strided(predictions));
     return predictions;
   }
 
   /// Writes the predictions into the caller's Eigen object, vector or span, which must have their shape.
-  template <Numbers XType, detail::Writable<Scalar> Out>
+  template <FeatureTable XType, detail::Writable<Scalar> Out>
   void predict(const XType& X, Out&& out) const {  // NOLINT(*-missing-std-forward): it binds blocks and spans.
     const detail::Arguments<Scalar> arguments("predict", X);
     const detail::Strided<Scalar> target = detail::strided(out);
-    predict_into(arguments.data(), targets() == 1 && target.rows == 1 ? target.transposed() : target);
+    predict_into<XType>(arguments.data(), targets() == 1 && target.rows == 1 ? target.transposed() : target);
   }
 
   /// The prediction for one sample: a row, column or list of its features, or a plain number if there is only one.
@@ -85,6 +85,8 @@ class LinearModel {
     }
     return values(result);
   }
+
+  static constexpr bool reads_plans = true;
 
  private:
   using Intercepts = Eigen::Matrix<Scalar, 1, Targets>;
@@ -105,15 +107,18 @@ class LinearModel {
     detail::fail_prediction(detail::Dataset<Scalar>{"predict_one", sample.view()});
   }
 
+  template <class XType>
   void predict_into(const detail::Dataset<Scalar>& data, detail::Strided<Scalar> out) const {
     if (data.rows() > 0) detail::check_columns(data.who, "X", data.features(), features());
     detail::check_same_rows(data.who, "out", out.rows, "X", data.rows());
     detail::check_columns(data.who, "out", out.columns, targets());
-    const detail::View<Scalar> factors = detail::strided(coefficients_);
-    if (!detail::overlap<Scalar>(data.X, out)) return detail::predict_rows(data, factors, intercepts_.data(), out);
-    Matrix<Scalar> apart(out.rows, out.columns);
-    detail::predict_rows(data, factors, intercepts_.data(), detail::strided(apart));
-    detail::copy_values<Scalar>(detail::strided(apart), out);
+    using Word = std::conditional_t<Numbers<XType>, Scalar, double>;
+    const auto& factors = coefficients_.template cast<Word>().eval();
+    const bool aliased = detail::overlap<Scalar>(data.X, out);
+    Matrix<Scalar> apart(aliased ? out.rows : 0, out.columns);
+    detail::predict_rows<Word>(data, detail::strided(factors), intercepts_.data(),
+                               aliased ? detail::strided(apart) : out);
+    detail::copy_values(detail::strided(apart), out);
   }
 
   Coefficients coefficients_;

@@ -9,8 +9,9 @@
 
 namespace linreg::detail {
 
-/// The error of a sum of products that the kernels made at this precision, relative to the norms of its two
-/// columns. It is the most that structured data was seen to cause, several times what random data does.
+/// The error of a sum of products that the kernels made at this precision on tiles of `gram_tiling`, relative to the
+/// norms of its two columns. It is the most that structured data was seen to cause, several times what random data
+/// does.
 template <class Real>
 inline constexpr double kernel_roundoff = 2 * epsilon<Real>;
 template <>
@@ -22,7 +23,8 @@ inline constexpr double kernel_roundoff<Doubled> = 0x1p-101;
 struct ColumnMoments {
   int exponent = 0;
   Doubled mean{};
-  double gross = 0;  ///< The squares that were summed before centring: the size that rounding errors scale with.
+  double origin = 0;  ///< For a derived column, the typical size of what it came from.
+  double gross = 0;   ///< The squares that were summed before centring: the size that rounding errors scale with.
 };
 
 /// Weighted means and centred cross-products of the features and then the targets. Weights are in units of
@@ -42,14 +44,15 @@ struct CentredSums {
 
   /// The norm of a column before centring.
   [[nodiscard]] double uncentred_norm(Index j) const {
-    return std::sqrt(std::max(as<double>(products(j, j)), 0.0) + as<double>(weight) * square(columns[j].mean.high));
+    const double offset = std::max(std::abs(columns[j].mean.high), columns[j].origin);
+    return std::sqrt(std::max(as<double>(products(j, j)), 0.0) + as<double>(weight) * square(offset));
   }
 
   /// Moves column j to larger units.
   void raise_exponent(Index j, int exponent) {
     const int change = columns[j].exponent - exponent;
     if (change >= 0) return;
-    columns[j] = {exponent, times_power_of_two(columns[j].mean, change),
+    columns[j] = {exponent, times_power_of_two(columns[j].mean, change), times_power_of_two(columns[j].origin, change),
                   times_power_of_two(columns[j].gross, 2 * change)};
     for (Index k = 0; k <= j; ++k) products(j, k) = times_power_of_two(products(j, k), change);
     for (Index k = j; k < size(); ++k) products(k, j) = times_power_of_two(products(k, j), change);
@@ -94,6 +97,7 @@ struct CentredSums {
       const Doubled gap = other.columns[j].mean - columns[j].mean;
       gaps[j] = as<Real>(gap);
       columns[j].mean = (heavier ? columns[j] : other.columns[j]).mean + step * gap;
+      columns[j].origin = std::max(columns[j].origin, other.columns[j].origin);
       columns[j].gross += other.columns[j].gross + as<double>(factor) * square(gap.high);
     }
     for (Index j = 0; j < size(); ++j) {

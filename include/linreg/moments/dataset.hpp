@@ -6,6 +6,7 @@
 
 #include "linreg/core/checks.hpp"
 #include "linreg/core/input.hpp"
+#include "linreg/moments/expansion.hpp"
 #include "linreg/moments/weights.hpp"
 
 namespace linreg::detail {
@@ -21,19 +22,31 @@ struct Dataset {
   std::string_view y_name = "y";
   const Dataset* origin = nullptr;  ///< The caller's own data, if these values were derived from it.
 
+  const Expansion* expansion = nullptr;  ///< If set, the features are a window of this, made from X.
+  Span window{};
+
   [[nodiscard]] Index rows() const { return X.rows; }
-  [[nodiscard]] Index features() const { return X.columns; }
+  [[nodiscard]] Index features() const { return expansion == nullptr ? X.columns : window.size(); }
   [[nodiscard]] Index targets() const { return Y.columns; }
   [[nodiscard]] Index columns() const { return features() + targets(); }
 
-  [[nodiscard]] double value(Index i, Index j) const { return j < features() ? X(i, j) : Y(i, j - features()); }
+  [[nodiscard]] Derived derive(Index i, Index j) const {
+    return expansion->derive([&](Index k) -> double { return X(i, k); }, window.first + j);
+  }
+
+  [[nodiscard]] double value(Index i, Index j) const {
+    if (j >= features()) return Y(i, j - features());
+    return expansion == nullptr ? X(i, j) : derive(i, j).value;
+  }
 
   /// The same rows with only some of the columns.
   [[nodiscard]] Dataset band(Span span) const {
-    const Index first_feature = std::min(span.first, features());
-    const Index feature_count = std::min(span.end, features()) - first_feature;
-    return {who, X.middle_columns(first_feature, feature_count),
-            Y.middle_columns(span.first - first_feature, span.size() - feature_count), weights};
+    const Span own{std::min(span.first, features()), std::min(span.end, features())};
+    Dataset part = *this;
+    part.Y = Y.middle_columns(span.first - own.first, span.size() - own.size());
+    part.window = {window.first + own.first, window.first + own.end};
+    if (expansion == nullptr) part.X = X.middle_columns(own.first, own.size());
+    return part;
   }
 
   /// Throws unless some row counts.
@@ -47,6 +60,12 @@ struct Dataset {
     if (origin != nullptr) origin->check_values();
     check_finite(who, x_name, X, weights.values);
     check_finite(who, y_name, Y, weights.values);
+    for (Index i = 0; expansion != nullptr && i < rows(); ++i) {
+      for (Index j = 0; weights.counts(i) && j < features(); ++j) {
+        if (is_finite(static_cast<Scalar>(value(i, j)))) continue;
+        fail<DataError>(who, "derived column ", j, " overflows in row ", i, "; scale X before expanding it");
+      }
+    }
   }
 };
 
@@ -60,6 +79,10 @@ class Arguments {
   template <class XType, class YType = NoTargets, class WType = Unweighted>
   Arguments(std::string_view who, const XType& X, const YType& y = {}, const WType& weights = {})
       : X_(who, X), y_(who, y), weights_(who, weights), data_{who, X_.view()} {
+    if constexpr (!Sample<XType>) {
+      data_ = {.who = who, .X = X.X, .expansion = X.expansion};
+      if (X.expansion != nullptr) data_.window = {0, X.expansion->outputs()};
+    }
     if constexpr (!std::same_as<YType, NoTargets>) {
       data_.Y = targets_of<YType> == 1 ? y_.column() : y_.view();
       check_same_rows(who, "y", data_.Y.rows, "X", data_.rows());

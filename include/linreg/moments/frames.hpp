@@ -13,20 +13,30 @@ namespace linreg::detail {
 
 using Frames = Buffer<ColumnFrame>;
 
-/// Frames from a few evenly spread rows. The shift is the sampled value nearest their mean: as a data value, it
-/// makes a constant column exactly 0 and keeps integers exact.
+inline constexpr Index most_samples = 24;  // Their mean is within 0.2 deviations of the column's.
+using SampleRows = Buffer<Index, most_samples>;
+
+/// A few evenly spread rows that count.
 template <class Scalar>
-Frames guess_frames(const Dataset<Scalar>& data, bool centre) {
-  constexpr Index most_samples = 24;  // Their mean is within 0.2 deviations of the column's.
+SampleRows sample_rows(const Dataset<Scalar>& data) {
   const Index stripes = std::min(std::clamp(data.rows() / 32, Index{3}, most_samples), data.rows());
-  Buffer<Index, most_samples> rows(stripes);
+  SampleRows rows(stripes);
   Index count = 0;
   for (Index stripe = 0; stripe < stripes; ++stripe) {
     Span candidates = Span{0, data.rows()}.piece(stripe, stripes);
     while (candidates.size() > 0 && !data.weights.counts(candidates.first)) ++candidates.first;
     if (candidates.size() > 0) rows[count++] = candidates.first;
   }
+  rows.shrink(count);
+  return rows;
+}
 
+/// Frames from the sample rows. The shift is the sampled value nearest their mean: as a data value, it makes a
+/// constant column exactly 0 and keeps integers exact.
+template <class Scalar>
+Frames guess_frames(const Dataset<Scalar>& data, bool centre) {
+  const SampleRows rows = sample_rows(data);
+  const Index count = rows.size();
   const double share = 1 / static_cast<double>(count);
   Frames frames(data.columns());
   Buffer<double, most_samples> values(count);
@@ -46,20 +56,23 @@ Frames guess_frames(const Dataset<Scalar>& data, bool centre) {
   return frames;
 }
 
+template <class Word, class Scalar>
+void find_ranges(const Dataset<Scalar>& band, Range* ranges) {
+  const auto add = [&](TileReader<Word, Scalar>& reader, Grid<Range>& found) {
+    const Tile<Word> weights = reader.weights();
+    add_ranges(reader.features(), weights, found.column(0), reader.next());
+    add_ranges(reader.targets(), weights, found.column(0) + band.features());
+  };
+  const Grid<Range> found = sum_over_tiles<Word, Scalar, Range>(band, band_tiling<Word>(band), band.columns(), 1, add);
+  std::copy_n(found.column(0), band.columns(), ranges);
+}
+
 /// The range of each column over the rows that count. Throws if a value is not finite.
 template <class Scalar>
 Buffer<Range> column_ranges(const Dataset<Scalar>& data) {
   Buffer<Range> ranges(data.columns());
-  for_each_band(data, [&](const Dataset<Scalar>& band, Index first) {
-    const auto add = [&](TileReader<Scalar, Scalar>& reader, Grid<Range>& found) {
-      const Tile<Scalar> weights = reader.weights();
-      add_ranges(reader.features(), weights, found.column(0), reader.next());
-      add_ranges(reader.targets(), weights, found.column(0) + band.features());
-    };
-    const Grid<Range> found =
-        sum_over_tiles<Scalar, Scalar, Range>(band, band_tiling<Scalar>(band), band.columns(), 1, add);
-    std::copy_n(found.column(0), band.columns(), ranges.data() + first);
-  });
+  const auto find = data.expansion == nullptr ? find_ranges<Scalar, Scalar> : find_ranges<double, Scalar>;
+  for_each_band(data, [&](const Dataset<Scalar>& band, Index first) { find(band, ranges.data() + first); });
   if (!std::all_of(ranges.begin(), ranges.end(), [](const Range& range) { return range.finite; })) data.check_values();
   return ranges;
 }
@@ -116,7 +129,8 @@ auto run_framed(const Dataset<Scalar>& data, bool centre, Frames& frames, const 
   for (int round = 0; centre && round < most_rounds && any_column(off_centre); ++round) {
     for (Index j = 0; j < frames.size(); ++j) {
       const ColumnSums sums = read(result, j);
-      frames[j].shift = static_cast<Scalar>(frames[j].shift + sums.sum / sums.weight);
+      const double mean = frames[j].shift + sums.sum / sums.weight;
+      frames[j].shift = data.expansion == nullptr ? static_cast<Scalar>(mean) : mean;
     }
     result = pass(frames);
   }

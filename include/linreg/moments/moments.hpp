@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -97,4 +98,16 @@ class Moments {
   std::vector<Level> levels_;
 };
 
+namespace detail {
+
+/// The sums that a fit needs: about the means, or about zero if it has no intercept.
+template <class Scalar, int Features, int Targets>
+auto sums_for(std::string_view who, const Moments<Scalar, Features, Targets>& moments, bool fit_intercept) {
+  check_has_rows(who, "moments", moments.rows());
+  auto sums = moments.sums();
+  if (!fit_intercept) sums.uncentre();
+  return sums;
+}
+
+}  // namespace detail
 }  // namespace linreg

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <utility>
 
+#include "linreg/core/memory.hpp"
 #include "linreg/kernels/gram.hpp"
 #include "linreg/moments/centred_sums.hpp"
 #include "linreg/moments/frames.hpp"
@@ -20,6 +21,7 @@ inline void check_gram_size(std::string_view who, Index side) {
     fail<LimitError>(who, "the fit needs a ", side, " x ", side, " matrix, and the limit is ", largest_gram,
                      " on a side; use fewer columns");
   }
+  check_memory(who, side, side, 3 * sizeof(double));  // The sums, a partial sum and the factor.
 }
 
 template <class Real>
@@ -37,6 +39,19 @@ Tiling gram_tiling(Index rows, Index columns) {
       std::min(tiling.tasks, power_of_two_below(std::max(affordable, Index{columns < shared_tile_columns ? 2 : 1})));
   tiling.parallel_tasks = columns < shared_tile_columns || tiling.tasks % thread_count() == 0;
   return tiling;
+}
+
+/// Derived columns inherit the rounding of what they came from, and at the data's own precision add as much again.
+template <class Scalar, class Total>
+void allow_for_expansion(const Dataset<Scalar>& data, CentredSums<Total>& sums) {
+  const SampleRows rows = sample_rows(data);
+  for (Index j = 0; j < data.features(); ++j) {
+    ColumnMoments& column = sums.columns[j];
+    if (column.gross == 0) continue;
+    for (const Index i : rows) column.origin += data.derive(i, j).magnitude / static_cast<double>(rows.size());
+    column.origin = times_power_of_two(column.origin, -column.exponent);
+    if (!std::same_as<Total, Wider<Scalar>>) column.gross += as<double>(sums.weight) * square(column.origin);
+  }
 }
 
 /// Sums the products of all columns at the precision Real, about their means or else about zero. `frames` holds a
@@ -71,11 +86,12 @@ CentredSums<TotalOf<Real>> sum_products(const Dataset<Scalar>& data, bool centre
   for (Index j = 0; j < ones; ++j) {
     const ColumnSums column = read(sums.products, j);
     offsets[j] = centre ? sums.products(ones, j) / sums.weight : Total{};
-    sums.columns[j] = {frames[j].exponent, as<Doubled>(frames[j].shift) + as<Doubled>(offsets[j]), column.squares};
+    sums.columns[j] = {frames[j].exponent, as<Doubled>(frames[j].shift) + as<Doubled>(offsets[j]), 0, column.squares};
     // Only tiny weights can leave a column out of range, and only float is so narrow that it matters.
     const bool zero = frames[j].exponent == -exponent_limit<Scalar>;
     if (std::same_as<Real, float> && !zero && !in_range(column, frames[j].shift)) sums.roundoff = 1;
   }
+  if (data.expansion != nullptr) allow_for_expansion(data, sums);
   if (centre) sums.add_outer_product(-sums.weight, offsets);
   return sums;
 }

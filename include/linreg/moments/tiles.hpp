@@ -43,7 +43,7 @@ class TileReader {
   using Word = WordOf<Real>;
 
   TileReader(const Dataset<Scalar>& data, const Tiling& tiling)
-      : data_(data), height_(tiling.height), storage_(height_, data.columns() + 2) {
+      : data_(data), height_(tiling.height), storage_(height_, data.columns() + 2 + expansion_columns(data)) {
     const Tile<Real> ones = part(storage_.tile(height_), roots_column());
     fill_column(ones, as<Real>(1.0));
   }
@@ -60,7 +60,11 @@ class TileReader {
   [[nodiscard]] Index rows() const { return rows_; }
 
   /// The values as they are. Rows past the end hold anything.
-  [[nodiscard]] Tile<Word> features() { return borrow_tile(data_.X, first_, feature_part().high()); }
+  [[nodiscard]] Tile<Word> features()
+    requires(!is_doubled<Real>)
+  {
+    return data_.expansion == nullptr ? borrow_tile(data_.X, first_, feature_part()) : expanded();
+  }
   [[nodiscard]] Tile<Word> targets() { return borrow_tile(data_.Y, first_, target_part().high()); }
 
   /// The weights as they are, or ones; zero past the end.
@@ -78,7 +82,9 @@ class TileReader {
       const Tile<Real> to = tile_.middle_columns(first_column, view.columns);
       frame_tile(borrow_tile(view, first_, to.high()), frames + first_column, roots, plain_rows, to, ahead);
     };
-    const Index slices = divide_up(data_.features(), data_.columns() < shared_tile_columns ? shared_tile_columns : 64);
+    if (data_.expansion != nullptr) frame_tile(expanded(), frames, roots, plain_rows, feature_part(), next);
+    const Index stored = data_.expansion == nullptr ? data_.features() : 0;
+    const Index slices = divide_up(stored, data_.columns() < shared_tile_columns ? shared_tile_columns : 64);
     parallel_for(slices, [&](Index slice) {
       const Span span = Span{0, data_.features()}.piece(slice, slices);
       frame(data_.X.middle_columns(span.first, span.size()), span.first, slice == 0 ? next : Lookahead{});
@@ -112,6 +118,20 @@ class TileReader {
   }
 
  private:
+  static Index expansion_columns(const Dataset<Scalar>& data) {
+    return data.expansion == nullptr ? 0 : data.X.columns + data.expansion->scratch_columns();
+  }
+
+  /// Derived columns would soon overflow a float, so no pass reads them as floats.
+  Tile<Real> expanded() {
+    if constexpr (std::same_as<Word, double>) {
+      const Tile<Real> inputs = tile_.middle_columns(roots_column() + 2, data_.X.columns);
+      const Tile<Real> scratch = inputs.middle_columns(inputs.columns, data_.expansion->scratch_columns());
+      data_.expansion->expand(borrow_tile(data_.X, first_, inputs.high()), data_.window, scratch, feature_part());
+    }
+    return feature_part();
+  }
+
   static Tile<Real> part(const Tile<Real>& tile, Index column) { return tile.middle_columns(column, 1); }
   [[nodiscard]] Index roots_column() const { return data_.columns(); }
   [[nodiscard]] Tile<Real> feature_part() const { return tile_.middle_columns(0, data_.features()); }

@@ -13,6 +13,12 @@
 
 namespace linreg::detail {
 
+/// Entry k of a start for power iteration, from -1 to 1.5. Steps of the golden ratio share no symmetry with real data.
+inline double golden_pattern(Index k) {
+  const double turns = static_cast<double>(k + 1) * std::numbers::phi;
+  return 2.5 * (turns - static_cast<double>(static_cast<Index>(turns))) - 1;
+}
+
 template <class Real>
 class GramSystem {
  public:
@@ -119,10 +125,8 @@ class GramSystem {
     double cancellation = 1;
     double inverse_norm = 1;
     double inverse_squares = 0;
-    double pattern = 0.5;
     for (Index k = 0; k < rank(); ++k) {
-      // Steps of the golden ratio have no symmetry in common with real data.
-      pattern += std::numbers::phi - (pattern > 1 ? 3 : 1);
+      const double pattern = golden_pattern(k);
       const double inverse_pivot = square(factor_.norm(k) / factor_.pivot(k));
       norms[k] = factor_.norm(k);
       reciprocals[k] = 1 / norms[k];

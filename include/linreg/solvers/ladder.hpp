@@ -29,6 +29,14 @@ inline constexpr double slowest_contraction = 1.0 / 64;
 /// Enough to reach the promise at the slowest contraction.
 inline constexpr Index most_refinements = 8;
 
+/// Whether a fit works on the rows' system, or on the rows themselves, and not on the columns' sums. With few
+/// features those are cheap however few the rows, and they judge each column by its own size.
+template <class Scalar>
+bool is_wide(const Dataset<Scalar>& data) {
+  constexpr Index few_features = 48;
+  return data.features() >= data.rows() && data.features() > few_features;
+}
+
 /// Whether Real is the top of Scalar's ladder.
 template <class Real, class Scalar>
 inline constexpr bool is_last_step = std::same_as<Real, Wider<Scalar>>;
@@ -40,9 +48,16 @@ double rank_slack(const LeastSquares& problem, double uncentred_norm, double sum
   return std::max(problem.alpha > 0 ? 0.0 : 2 * epsilon<Scalar> * uncentred_norm, sum_error);
 }
 
-/// Tᵀ T v for each column v of `vectors`, at doubled precision, where read(reader, lookahead) gives the tiles of T.
+template <class Real, class Scalar>
+Tiling normal_tiling(const Dataset<Scalar>& data, Index vectors) {
+  auto tiling = Tiling::streaming<Real>(data.rows(), data.columns());
+  tiling.tasks = task_count(2 * data.rows() * data.columns() * vectors, tiling.tiles);
+  return tiling;
+}
+
+/// Tᵀ T v for each column v of `vectors`, where read(reader, lookahead) gives the tiles of T.
 /// adjust(reader, k, product) may read or change each tile of T v on the way.
-template <class Scalar, class Real = Wider<Scalar>>
+template <class Scalar, class Real>
 Grid<Real> normal_products(
     const Dataset<Scalar>& data, const Grid<Real>& vectors,
     std::type_identity_t<Callback<Tile<Real>(TileReader<Real, Scalar>&, Lookahead)>> read,
@@ -56,8 +71,7 @@ Grid<Real> normal_products(
       add_column_products(tile, reader.spare(), sums.column(k), rations.take());
     }
   };
-  auto tiling = Tiling::streaming<Real>(data.rows(), data.columns());
-  tiling.tasks = task_count(2 * data.rows() * data.columns() * vectors.columns(), tiling.tiles);
+  const Tiling tiling = normal_tiling<Real>(data, vectors.columns());
   return sum_over_tiles<Real, Scalar, Real>(data, tiling, vectors.rows(), vectors.columns(), add);
 }
 

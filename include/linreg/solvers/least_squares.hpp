@@ -6,13 +6,11 @@
 #include <string_view>
 
 #include "linreg/moments/moments.hpp"
+#include "linreg/moments/write_features.hpp"
 #include "linreg/solvers/tall_least_squares.hpp"
 #include "linreg/solvers/wide_least_squares.hpp"
 
 namespace linreg::detail {
-
-/// Up to this many features the columns' own system is cheap even with few rows, and it judges each by its own size.
-inline constexpr Index most_features_always_tall = 48;
 
 /// Targets that share one pass. The products among them are wasted, so they should not outnumber the features.
 inline Index targets_per_pass(Index features) { return std::max(features, Index{64}); }
@@ -20,7 +18,7 @@ inline Index targets_per_pass(Index features) { return std::max(features, Index{
 template <class Scalar>
 Solution<Scalar> solve_least_squares(const Dataset<Scalar>& data, const LeastSquares& problem) {
   data.check_not_empty();
-  if (data.features() >= data.rows() && data.features() > most_features_always_tall) {
+  if (is_wide(data)) {
     if (auto solution = solve_wide(data, problem)) return *std::move(solution);
   }
   const Index step = targets_per_pass(data.features());
@@ -39,17 +37,22 @@ Solution<Scalar> solve_least_squares(const Dataset<Scalar>& data, const LeastSqu
 }
 
 template <class XType, class YType, class WType>
-auto fit_least_squares(std::string_view who, const LeastSquares& problem, const XType& X, const YType& y,
-                       const WType& weights) {
+ModelFor<XType, YType> fit_least_squares(std::string_view who, const LeastSquares& problem, const XType& X,
+                                         const YType& y, const WType& weights) {
   const Arguments<ScalarOf<XType>> arguments(who, X, y, weights);
+  if constexpr (!Numbers<XType>) {
+    // Tiles of rows cannot be turned on their side, so a wide expansion is stored.
+    if (is_wide(arguments.data()))
+      return fit_least_squares(who, problem, stored_features(arguments.data()), y, weights);
+  }
   return solve_least_squares(arguments.data(), problem).template model<Eigen::Dynamic, targets_of<YType>>(who);
 }
 
 template <class Scalar, int Features, int Targets>
 auto fit_least_squares(std::string_view who, const LeastSquares& problem,
                        const Moments<Scalar, Features, Targets>& moments) {
-  check_has_rows(who, "moments", moments.rows());
-  return solve_sums<Scalar>(moments.sums(), problem).template model<Features, Targets>(who);
+  return solve_sums<Scalar>(sums_for(who, moments, problem.fit_intercept), problem)
+      .template model<Features, Targets>(who);
 }
 
 }  // namespace linreg::detail

@@ -31,6 +31,8 @@ class NormalEquations {
         targets_(sums.targets()) {}
 
   [[nodiscard]] const GramSystem<Real>& system() const { return system_; }
+  [[nodiscard]] GramSystem<Real>& system() { return system_; }
+  [[nodiscard]] double penalty(Index j) const { return penalties_[j]; }
 
   /// Solves from the sums alone.
   void solve() {

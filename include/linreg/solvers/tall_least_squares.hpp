@@ -41,7 +41,8 @@ std::optional<Solution<Scalar>> try_tall(const Dataset<Scalar>& data, const Leas
 template <class Scalar>
 Solution<Scalar> solve_tall(const Dataset<Scalar>& data, const LeastSquares& problem) {
   Frames frames = guess_frames(data, problem.fit_intercept);
-  std::optional<Solution<Scalar>> solution = try_tall<Scalar>(data, problem, frames);
+  std::optional<Solution<Scalar>> solution;
+  if (std::same_as<Scalar, double> || data.expansion == nullptr) solution = try_tall<Scalar>(data, problem, frames);
   if (!solution) solution = try_tall<Wider<Scalar>>(data, problem, frames);
   return *std::move(solution);
 }
@@ -49,7 +50,6 @@ Solution<Scalar> solve_tall(const Dataset<Scalar>& data, const LeastSquares& pro
 /// Least squares from sums at doubled precision, when the rows are gone.
 template <class Scalar>
 Solution<Scalar> solve_sums(CentredSums<Wider<Scalar>> sums, const LeastSquares& problem) {
-  if (!problem.fit_intercept) sums.uncentre();
   NormalEquations<Wider<Scalar>, Scalar> equations(sums, problem);
   equations.solve();
   return equations.solution(Method::doubled_cholesky, 0);
