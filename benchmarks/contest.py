@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 import time
 import timeit
 from collections.abc import Callable
@@ -51,6 +52,7 @@ class Contest:
     tolerance: float
     bytes_moved: float = 0
     flops: float = 0
+    peer_slack: float = 0  # What an iterative peer may miss by at its default tolerance. linreg gets none.
 
 
 @dataclass
@@ -75,6 +77,18 @@ def native(program: str, task: str, data: Data) -> Contestant:
         runs = run_json(PROGRAMS / program, task, data.folder, *(f"{k}={v}" for k, v in data.settings.items()))
         seconds = min(run["real_time"] for run in runs) * 1e-9
         return Timing(seconds, np.fromfile(data.folder / "result"), runs[0]["megabytes"])
+
+    return run
+
+
+def glmnet(task: str, data: Data) -> Contestant:
+    """A task of time_glmnet.R."""
+
+    def run() -> Timing:
+        script = Path(__file__).with_name("time_glmnet.R")
+        command = [Path(sys.executable).with_name("Rscript"), script, task, data.folder]
+        seconds = float(subprocess.run([str(word) for word in command], check=True, stdout=subprocess.PIPE).stdout)
+        return Timing(seconds, np.fromfile(data.folder / "result"))
 
     return run
 

@@ -1,4 +1,4 @@
-"""Times linreg beside its peers and prints a Markdown table. Arguments keep the workloads that have one of those words."""
+"""Times linreg beside its peers and prints a Markdown table. Arguments pick workloads by words in their names."""
 
 import sys
 import tempfile
@@ -10,6 +10,7 @@ import threadpoolctl
 
 import features
 import least_squares
+import penalties
 from contest import PROGRAMS, Contest, Workload, run_json
 
 NEAR_THE_LIMIT = 1.25
@@ -46,9 +47,11 @@ def compete(workload: Workload, machine: Machine) -> str:
     if not own_fault <= allowed:
         sys.exit(f"{workload.name}: linreg's result is wrong: {own_fault} against {faults}")
 
-    right = sorted((timing.seconds, name) for name, timing in peers.items() if faults[name] <= allowed)
+    right = sorted(
+        (timing.seconds, name) for name, timing in peers.items() if faults[name] <= allowed + contest.peer_slack
+    )
     times = [f"{name} {milliseconds(seconds)}" for seconds, name in right]
-    times += [f"{name} wrong" for name in peers if not faults[name] <= allowed]
+    times += [f"{name} wrong" for name in peers if not faults[name] <= allowed + contest.peer_slack]
     ratio = right[0][0] / ours.seconds if right else float("nan")
     share = machine.limit(contest) / ours.seconds
     met = ratio >= workload.target or share * NEAR_THE_LIMIT >= 1
@@ -72,7 +75,7 @@ def main(words: list[str]) -> None:
     print(f"({blas.get('architecture')} kernels, {blas['num_threads']} threads).\n")
     print("| Workload | linreg, ms | Peers, ms | Ratio | Target | Share of limit | Extra MB |")
     print("|---|--:|---|--:|--:|--:|--:|")
-    for workload in [*least_squares.workloads(), *features.workloads()]:
+    for workload in [*least_squares.workloads(), *features.workloads(), *penalties.workloads()]:
         if not words or any(word in workload.name for word in words):
             print(compete(workload, machine), flush=True)
 

@@ -16,10 +16,8 @@ void run(const bench::Job& job, const XType& X) {
   using Scalar = typename XType::Scalar;
   const auto y = job.read<Vector<Scalar>>("y");
   const auto weights = job.has("weights") ? job.read<Vector<Scalar>>("weights") : Vector<Scalar>();
+  const auto parameters = [](const auto& model) { return bench::parameters(model.intercept(), model.coefficients()); };
   const auto fit = [&](const auto& estimator) {
-    const auto parameters = [](const auto& model) {
-      return bench::parameters(model.intercept(), model.coefficients());
-    };
     job.time([&] { return weights.size() > 0 ? estimator.fit(X, y, weights) : estimator.fit(X, y); }, parameters);
   };
   const auto transform = [&](const auto& step) {
@@ -39,7 +37,36 @@ void run(const bench::Job& job, const XType& X) {
              [&](const auto& fitted) { return fitted.predict(X.topRows(1000)); });
   };
 
+  const auto path = [&] {
+    const auto alphas = job.read<Vector<double>>("alphas");
+    job.time([&] { return Lasso{}.path(X, y, alphas); },
+             [&](const auto& models) {
+               Matrix<double> all(X.cols() + 1, models.size());
+               for (Index k = 0; k < models.size(); ++k) all.col(k) = parameters(models[k]);
+               return all;
+             });
+  };
+  const auto tune = [&](auto estimator) {
+    estimator.alphas = job.read<Vector<double>>("alphas");
+    if (job.has("folds")) estimator.folds = FoldNumbers{job.read<Vector<double>>("folds")};
+    job.time(
+        [&] { return estimator.fit(X, y); },
+        [](const auto& tuned) { return Vector<double>::Map(tuned.curve().mse.data(), std::ssize(tuned.curve().mse)); });
+  };
+  const auto fit_sparse = [&](const auto& estimator) {
+    const auto starts = job.read<Eigen::VectorXi>("starts");
+    const auto rows = job.read<Eigen::VectorXi>("rows");
+    const Eigen::SparseMatrix<Scalar> sparse = Eigen::Map<const Eigen::SparseMatrix<Scalar>>(
+        y.size(), starts.size() - 1, X.size(), starts.data(), rows.data(), X.data());
+    job.time([&] { return estimator.fit(sparse, y); }, parameters);
+  };
+
   const Tasks tasks{
+      {"lasso_path", path},
+      {"lasso_cv", [&] { tune(LassoCV{}); }},
+      {"ridge_cv", [&] { tune(RidgeCV{}); }},
+      {"sparse_lasso", [&] { fit_sparse(Lasso{.alpha = job.setting("alpha")}); }},
+      {"sparse_ridge", [&] { fit_sparse(Ridge{.alpha = job.setting("alpha")}); }},
       {"ols", [&] { fit(LinearRegression{}); }},
       {"ridge", [&] { fit(Ridge{.alpha = job.setting("alpha")}); }},
       {"descent", [&] { fit(GradientDescent{.learning_rate = job.setting("rate"), .max_iterations = 1000}); }},

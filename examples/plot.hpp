@@ -75,6 +75,10 @@ class Plot {
     return add({x, y, label, Kind::dashes});
   }
 
+  Plot& faint(const Values& x, const Values& y, const std::string& label = "") {
+    return add({x, y, label, Kind::faint});
+  }
+
   /// The curves on which z(i, j), given at (x(i), y(j)), crosses each level.
   Plot& contours(const Values& x, const Values& y, const Eigen::MatrixXd& z, const Values& levels) {
     std::vector<double> ends;
@@ -121,7 +125,7 @@ class Plot {
   }
 
  private:
-  enum class Kind : char { points, line, dashes, segments };
+  enum class Kind : char { points, line, dashes, faint, segments };
   struct Series {
     Values x;
     Values y;
@@ -180,11 +184,11 @@ class Plot {
     text(out, -205, 16, "middle", axes[1].label, R"svg(transform="rotate(-90)")svg");
   }
 
-  /// The attributes of the next series of this kind. Contours are grey, and take no colour from the palette.
+  /// The attributes of the next series of this kind. Grey ones take no colour from the palette.
   static std::string style(Kind kind, std::size_t& colour) {
     static constexpr std::array palette{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00",
                                         "#56b4e9", "#000000", "#7f3c8d", "#8c6d31", "#999999"};
-    if (kind == Kind::segments) return R"(fill="none" stroke="#a9b4c0")";
+    if (kind == Kind::faint || kind == Kind::segments) return R"(fill="none" stroke="#a9b4c0")";
     return std::string(R"(fill="none" stroke-linecap="round" stroke=")") + palette[colour++ % palette.size()] +
            (kind == Kind::points ? R"(" stroke-width="8")" : R"(" stroke-width="2")") +
            (kind == Kind::dashes ? R"( stroke-dasharray="4 5")" : "");

@@ -2,7 +2,9 @@
 
 // All of linreg that needs nothing but Eigen.
 
+#include "linreg/estimators/elastic_net.hpp"
 #include "linreg/estimators/gradient_descent.hpp"
+#include "linreg/estimators/lasso.hpp"
 #include "linreg/estimators/linear_regression.hpp"
 #include "linreg/estimators/pipeline.hpp"
 #include "linreg/estimators/ridge.hpp"
@@ -14,3 +16,10 @@
 #include "linreg/features/scalers.hpp"
 #include "linreg/model/cost_grid.hpp"
 #include "linreg/model/metrics.hpp"
+#include "linreg/selection/cross_validate.hpp"
+#include "linreg/selection/curves.hpp"
+#include "linreg/selection/elastic_net_cv.hpp"
+#include "linreg/selection/grid_search.hpp"
+#include "linreg/selection/lasso_cv.hpp"
+#include "linreg/selection/ridge_cv.hpp"
+#include "linreg/selection/train_test_split.hpp"

@@ -15,6 +15,22 @@ struct Contract {
   static constexpr double tolerance = 1e-10;
 };
 
+/// The default alpha would leave few coefficients to check.
+template <class Net>
+  requires std::same_as<Net, Lasso> || std::same_as<Net, ElasticNet>
+struct Contract<Net> {
+  static Net make() { return {.alpha = 0.05}; }
+  static constexpr double tolerance = 1e-10;
+};
+
+/// Folds count rows, so repeating or reordering those may change which alpha wins. One alpha leaves no choice.
+template <class Tuned>
+  requires requires(Tuned tuned) { tuned.alphas; }
+struct Contract<Tuned> {
+  static Tuned make() { return {.alphas = {0.05}}; }
+  static constexpr double tolerance = 1e-10;
+};
+
 template <>
 struct Contract<GradientDescent> {
   static GradientDescent make() { return {}; }
@@ -23,7 +39,8 @@ struct Contract<GradientDescent> {
 
 using Fused = Pipeline<StandardScaler, PolynomialFeatures, MinMaxScaler, Ridge>;
 using Stored = Pipeline<StandardScaler, MapValues<std::negate<>>, LinearRegression>;
-using Estimators = std::tuple<LinearRegression, Ridge, GradientDescent, Fused, Stored>;
+using Estimators = std::tuple<LinearRegression, Ridge, GradientDescent, Lasso, ElasticNet, RidgeCV, LassoCV,
+                              ElasticNetCV, Fused, Stored>;
 
 template <class Estimator, class Check>
 void on_seeded_problems(const Check& check) {

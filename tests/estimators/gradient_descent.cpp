@@ -35,12 +35,10 @@ TEST_CASE("at a given rate the steps are those of the textbook loop, tall or wid
     const VectorXd weights = Random(31).counts(n);
     VectorXd w = Random(32).vector(p);
     double b = 0.5;
-    const auto model = GradientDescent{.learning_rate = 0.002,
-                                       .max_iterations = 50,
-                                       .alpha = 7,
-                                       .start_coefficients = {w.begin(), w.end()},
-                                       .start_intercept = b}
-                           .fit(X, y, weights);
+    const auto model =
+        GradientDescent{
+            .learning_rate = 0.002, .max_iterations = 50, .alpha = 7, .start_coefficients = w, .start_intercept = b}
+            .fit(X, y, weights);
     for (int step = 0; step < 50; ++step) {
       const VectorXd residuals = weights.array() * ((X * w - y).array() + b);
       w -= 0.002 * (X.transpose() * residuals + 7 * w) / weights.sum();

@@ -52,6 +52,12 @@ std::string position(std::string_view name, View<Scalar> view, Index i, Index j)
   return view.columns == 1 && name != "X" ? join({name, "(", i, ")"}) : join({name, "(", i, ", ", j, ")"});
 }
 
+[[noreturn]] inline void fail_not_finite(std::string_view who, const std::string& place, double value) {
+  fail<DataError>(
+      who, place,
+      is_nan(value) ? " is NaN; drop or fill missing values first" : " is infinite; every value must be finite");
+}
+
 /// Throws for the first NaN or infinity in a row that counts. This is slow: call it once a sum has shown one.
 template <class Scalar>
 void check_finite(std::string_view who, std::string_view name, View<Scalar> view, View<Scalar> weights = {}) {
@@ -59,9 +65,7 @@ void check_finite(std::string_view who, std::string_view name, View<Scalar> view
     if (weights.rows > 0 && weights(i) == 0) continue;
     for (Index j = 0; j < view.columns; ++j) {
       if (is_finite(view(i, j))) continue;
-      fail<DataError>(who, position(name, view, i, j),
-                      is_nan(view(i, j)) ? " is NaN; drop or fill missing values first"
-                                         : " is infinite; every value must be finite");
+      fail_not_finite(who, position(name, view, i, j), view(i, j));
     }
   }
 }

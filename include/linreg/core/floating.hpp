@@ -65,6 +65,12 @@ inline double times_power_of_two(double value, int exponent) {
   return normal ? pinned(pinned(value) * power_of_two(exponent)) : std::ldexp(value, exponent);
 }
 
+/// The rank rule for one column: whether its spread is no more than the rounding of Scalars of its size.
+template <class Scalar>
+bool is_rounding(double spread, double size) {
+  return spread <= 2 * epsilon<Scalar> * std::abs(size);
+}
+
 template <class T>
 LINREG_INLINE T square(const T& value) {
   return value * value;

@@ -28,6 +28,9 @@ void is_dense(const Eigen::DenseBase<Derived>&);
 template <class T>
 concept EigenDense = requires(const T& value) { is_dense(value); };
 
+template <class Derived>
+void is_sparse(const Eigen::SparseMatrixBase<Derived>&);
+
 template <class T>
 concept Number = std::is_arithmetic_v<T> && !std::same_as<T, char>;
 
@@ -57,6 +60,14 @@ concept Numbers = detail::EigenDense<T> || detail::NumberList<T> || detail::RowL
 template <class T>
 concept FeatureTable = Numbers<T> || detail::InputTraits<T>::lazy;
 
+/// An Eigen sparse matrix, map or expression, in either storage order.
+template <class T>
+concept Sparse = requires(const T& value) { detail::is_sparse(value); };
+
+/// What the estimators that take sparse X accept.
+template <class T>
+concept DenseOrSparse = FeatureTable<T> || Sparse<T>;
+
 /// Numbers, or a single one.
 template <class T>
 concept Sample = Numbers<T> || detail::Number<T>;
@@ -77,6 +88,11 @@ template <EigenDense T>
 struct InputTraits<T> {
   using Element = typename T::Scalar;
   static constexpr int targets = T::IsVectorAtCompileTime ? 1 : int{T::ColsAtCompileTime};
+};
+
+template <Sparse T>
+struct InputTraits<T> {
+  using Element = typename T::Scalar;
 };
 
 template <NumberList T>

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "linreg/core/list.hpp"
 #include "linreg/moments/moments.hpp"
 #include "linreg/solvers/descent_run.hpp"
 
@@ -47,9 +48,9 @@ struct GradientDescent {
   /// Stops when |∇J| <= tolerance (deviation of y), with respect to standardised columns. If not set, it goes on
   /// until the standardised coefficients are within 1e-8 (deviation of y) of the minimiser.
   std::optional<double> tolerance{};
-  double min_cost_decrease = 0;              ///< If above 0, stops when one step lowers J by less: the classroom test.
-  std::vector<double> start_coefficients{};  ///< Zeros if empty.
-  double start_intercept = 0;                ///< Used with a learning rate only.
+  double min_cost_decrease = 0;  ///< If above 0, stops when one step lowers J by less: the classroom test.
+  List start_coefficients{};     ///< Zeros if empty.
+  double start_intercept = 0;    ///< Used with a learning rate only.
   std::function<bool(const DescentStep&)> callback{};  ///< Called after each step; returning false stops the fit.
 
   template <FeatureTable XType = detail::Braced, Numbers YType = detail::Braced, RowWeights WType = Unweighted>
@@ -119,12 +120,12 @@ struct GradientDescent {
     if (!learning_rate) descent.shorten();
 
     std::vector<double> costs = std::move(run).costs();
-    detail::Solution<Scalar> solution(cost.features(), 1);
+    detail::Solution solution(cost.features(), 1);
     solution.report() = {.method = Method::gradient_descent, .iterations = std::ssize(costs), .converged = converged};
     cost.describe(solution.report());
-    for (Index j = 0; j < cost.features(); ++j) solution.coefficient(j, 0) = static_cast<Scalar>(descent.slope(j));
-    solution.intercept(0) = static_cast<Scalar>(descent.intercept());
-    return {solution.template model<Eigen::Dynamic, 1>(name), initial_cost, std::move(costs)};
+    for (Index j = 0; j < cost.features(); ++j) solution.coefficient(j, 0) = descent.slope(j);
+    solution.intercept(0) = descent.intercept();
+    return {solution.model<LinearModel<Scalar>>(name), initial_cost, std::move(costs)};
   }
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "linreg/solvers/least_squares.hpp"
+#include "linreg/solvers/ridge_path.hpp"
 
 namespace linreg {
 
@@ -9,14 +9,21 @@ namespace linreg {
 struct LinearRegression {
   bool fit_intercept = true;
 
-  template <FeatureTable XType = detail::Braced, Numbers YType = detail::Braced, RowWeights WType = Unweighted>
+  template <DenseOrSparse XType = detail::Braced, Numbers YType = detail::Braced, RowWeights WType = Unweighted>
   [[nodiscard]] ModelFor<XType, YType> fit(const XType& X, const YType& y, const WType& weights = {}) const {
-    return detail::fit_least_squares(name, {0, fit_intercept}, X, y, weights);
+    if constexpr (Numbers<XType>) {
+      // Plain data needs nothing but the solver, and then nothing else is compiled.
+      const detail::ArgumentsFor<XType> arguments(name, X, y, weights);
+      detail::LeastSquaresSolver solver(arguments.data(), {0, fit_intercept});
+      return solver.solve(0).template model<ModelFor<XType, YType>>(name);
+    } else {
+      return detail::fit_ridge(name, {0, fit_intercept}, X, y, weights);
+    }
   }
 
   template <class Scalar, int Features, int Targets>
   [[nodiscard]] LinearModel<Scalar, Features, Targets> fit(const Moments<Scalar, Features, Targets>& moments) const {
-    return detail::fit_least_squares(name, {0, fit_intercept}, moments);
+    return detail::fit_ridge(name, {0, fit_intercept}, moments);
   }
 
   static constexpr bool reads_plans = true;

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <Eigen/SparseCore>
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <unordered_set>
 #include <utility>
@@ -56,6 +58,28 @@ class FittedOneHotEncoder {
         }
       }
     });
+    return out;
+  }
+
+  /// The same matrix, holding only its ones.
+  template <Numbers XType = detail::Braced>
+  [[nodiscard]] auto transform_sparse(const XType& X) const {
+    using Scalar = detail::ScalarOf<XType>;
+    const detail::Buffer<Index> hot = hot_columns(detail::Input<Scalar>(name, X).view());
+    if (hot.size() > std::numeric_limits<int>::max()) {
+      detail::fail<LimitError>(name, "X has ", hot.size(), " values, and a sparse matrix holds fewer than 2^31");
+    }
+    const Index n = hot.size() / std::ssize(levels_);
+    Eigen::VectorXi counts = Eigen::VectorXi::Zero(outputs());
+    for (const Index column : hot) {
+      if (column != none) ++counts(column);
+    }
+    Eigen::SparseMatrix<Scalar> out(n, outputs());
+    if (outputs() > 0) out.reserve(counts);
+    for (Index k = 0; k < hot.size(); ++k) {
+      if (hot[k] != none) out.insert(k % n, hot[k]) = 1;
+    }
+    out.makeCompressed();
     return out;
   }
 

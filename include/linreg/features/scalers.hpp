@@ -28,22 +28,19 @@ class ColumnFacts {
     return collect(summarize_columns(arguments_.data(), true), [](const ColumnSummary& column) {
       const double mean = column.unscaled(column.mean);
       const double deviation = column.root_mean_square();
-      return std::pair(mean, is_rounding(deviation, mean) ? 0 : deviation);
+      return std::pair(mean, is_rounding<Scalar>(deviation, mean) ? 0 : deviation);
     });
   }
 
   /// Minima and maxima.
   [[nodiscard]] std::pair<Vector<double>, Vector<double>> extremes() const {
     return collect(column_ranges(arguments_.data()), [](const Range& range) {
-      const bool constant = is_rounding(range.highest / 2 - range.lowest / 2, range.highest);
+      const bool constant = is_rounding<Scalar>(range.highest / 2 - range.lowest / 2, range.highest);
       return std::pair(range.lowest, constant ? range.lowest : range.highest);
     });
   }
 
  private:
-  /// The rank rule, for a single column.
-  static bool is_rounding(double spread, double size) { return spread <= 2 * epsilon<Scalar> * std::abs(size); }
-
   static auto collect(const auto& columns, const auto& read) {
     std::pair facts(Vector<double>(columns.size()), Vector<double>(columns.size()));
     for (Index j = 0; j < columns.size(); ++j) std::tie(facts.first(j), facts.second(j)) = read(columns[j]);

@@ -38,7 +38,8 @@ inline double parse_cell(std::string_view who, Index line, std::string_view colu
 }  // namespace detail
 
 /// Reads a header and rows of numbers, separated by commas, semicolons, tabs, bars or spaces. A first column
-/// with an empty name holds row labels, as R and pandas write them, and is left out. Errors begin with `source`.
+/// with an empty name, or quoted and with none, holds row labels, as R and pandas write them, and is left out. Errors
+/// begin with `source`.
 inline Table parse_csv(std::string_view text, std::string_view source = "parse_csv") {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   if (text.find('\0') != std::string_view::npos)
@@ -50,6 +51,10 @@ inline Table parse_csv(std::string_view text, std::string_view source = "parse_c
   if (std::ranges::all_of(header, [](const std::string& name) { return detail::parse_number(name).has_value(); })) {
     detail::fail<FileError>(source, "line ", records.line(), " holds numbers; the first line must name the columns");
   }
+  std::vector<std::string> first_row;
+  detail::CsvRecords(records).next(first_row);
+  // R's write.table gives its row labels no name at all, and quotes them.
+  if (first_row.size() == header.size() + 1 && records.starts_with_quote()) header.emplace(header.begin());
   const std::size_t labels = header.front().empty() ? 1 : 0;
 
   std::vector<double> values;

@@ -28,6 +28,9 @@ class CsvRecords {
     return !cells.empty();
   }
 
+  /// Whether the next line starts with a quote.
+  [[nodiscard]] bool starts_with_quote() const { return rest_.starts_with('"'); }
+
   /// The line on which the latest record began, counted from 1.
   [[nodiscard]] Index line() const { return line_; }
 

@@ -15,6 +15,8 @@ enum class Method : std::uint8_t {
   refined_cholesky,  ///< Then corrected with residuals at doubled precision.
   doubled_cholesky,  ///< The whole solve at doubled precision.
   gradient_descent,
+  coordinate_descent,  ///< With an exact solve on the nonzero coefficients.
+  conjugate_gradients,
 };
 
 inline std::string_view to_string(Method method) {
@@ -23,6 +25,8 @@ inline std::string_view to_string(Method method) {
     case Method::refined_cholesky: return "Cholesky with refinement";
     case Method::doubled_cholesky: return "Cholesky at doubled precision";
     case Method::gradient_descent: return "gradient descent";
+    case Method::coordinate_descent: return "coordinate descent";
+    case Method::conjugate_gradients: return "conjugate gradients";
     case Method::given: break;
   }
   return "given coefficients";
@@ -31,7 +35,8 @@ inline std::string_view to_string(Method method) {
 /// What a fit learned besides the coefficients.
 struct FitReport {
   Method method = Method::given;
-  /// Of X, centred if the model has an intercept. A ridge penalty makes it full.
+  /// Of X, centred if the model has an intercept. A ridge penalty makes it full. It is 0, as is `condition`,
+  /// if the method factors no matrix of all the columns.
   Index rank = 0;
   /// An estimate, a little low, of the condition number of the independent columns once centred and scaled to unit
   /// length, with any ridge penalty. On wide data it is that of the rows.
@@ -40,6 +45,8 @@ struct FitReport {
   Index iterations = 0;
   /// False only if a limit that the caller set stopped the fit.
   bool converged = true;
+  /// For a lasso or elastic net, how far the objective can be above its minimum.
+  double duality_gap = 0;
 };
 
 }  // namespace linreg

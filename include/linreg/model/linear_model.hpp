@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <concepts>
 #include <type_traits>
 #include <utility>
@@ -9,6 +10,7 @@
 #include "linreg/core/input.hpp"
 #include "linreg/model/fit_report.hpp"
 #include "linreg/model/prediction.hpp"
+#include "linreg/moments/sparse_dataset.hpp"
 
 namespace linreg {
 
@@ -39,9 +41,11 @@ class LinearModel {
   }
 
   /// For solvers, which have checked what they pass.
-  LinearModel(detail::Checked /*tag*/, detail::View<Scalar> coefficients, detail::View<Scalar> intercepts,
+  LinearModel(detail::Checked /*tag*/, detail::View<double> coefficients, detail::View<double> intercepts,
               const FitReport& report)
-      : coefficients_(detail::mapped(coefficients)), intercepts_(detail::mapped(intercepts)), report_(report) {}
+      : coefficients_(detail::mapped(coefficients).template cast<Scalar>()),
+        intercepts_(detail::mapped(intercepts).template cast<Scalar>()),
+        report_(report) {}
 
   [[nodiscard]] const Coefficients& coefficients() const& { return coefficients_; }
   [[nodiscard]] Coefficients coefficients() && { return std::move(coefficients_); }
@@ -61,6 +65,15 @@ class LinearModel {
     Predictions predictions(arguments.data().rows(), targets());
     predict_into<XType>(arguments.data(), detail::strided(predictions));
     return predictions;
+  }
+
+  template <Sparse XType>
+  [[nodiscard]] Predictions predict(const XType& X) const {
+    detail::check_columns("predict", "X", X.cols(), features());
+    Predictions predictions = X.template cast<Scalar>() * coefficients_;
+    predictions.rowwise() += intercepts_;
+    if (std::all_of(predictions.data(), predictions.data() + predictions.size(), detail::is_finite)) return predictions;
+    detail::fail_prediction(detail::SparseArguments<Scalar>("predict", X, Unweighted{}, Unweighted{}).data());
   }
 
   /// Writes the predictions into the caller's Eigen object, vector or span, which must have their shape.

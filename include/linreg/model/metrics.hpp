@@ -11,7 +11,7 @@
 namespace linreg {
 namespace detail {
 
-/// The residuals of one call of a metric, summarised by target.
+/// The residuals of one call of a metric, summarised by target. The arguments must outlive it.
 class Residuals {
  public:
   template <class Truth, class Predicted, class WType>
@@ -28,6 +28,14 @@ class Residuals {
     data_.check_not_empty();
     check_columns(who, "y_pred", guess.columns, std::max(truth.columns, Index{1}));
     summarize(guess);
+  }
+
+  [[nodiscard]] double mean_square() const {
+    return average(
+        [](const ColumnSummary& column) { return times_power_of_two(column.mean_square, 2 * column.exponent); });
+  }
+  [[nodiscard]] double mean_magnitude() const {
+    return average([](const ColumnSummary& column) { return column.unscaled(column.mean_magnitude); });
   }
 
   /// The mean over the targets of value(summary of its residuals).
@@ -99,9 +107,7 @@ template <Numbers Truth = detail::Braced, Numbers Predicted = detail::Braced, Ro
 /// MSE: SSE over the sum of the weights.
 template <Numbers Truth = detail::Braced, Numbers Predicted = detail::Braced, RowWeights WType = Unweighted>
 [[nodiscard]] double mean_squared_error(const Truth& y_true, const Predicted& y_pred, const WType& weights = {}) {
-  return detail::Residuals("mean_squared_error", y_true, y_pred, weights).average([](const auto& column) {
-    return detail::times_power_of_two(column.mean_square, 2 * column.exponent);
-  });
+  return detail::Residuals("mean_squared_error", y_true, y_pred, weights).mean_square();
 }
 
 /// Half the MSE: the cost J = SSE / 2n of the textbooks.
@@ -121,9 +127,7 @@ template <Numbers Truth = detail::Braced, Numbers Predicted = detail::Braced, Ro
 /// MAE: the weighted mean of the residuals' magnitudes.
 template <Numbers Truth = detail::Braced, Numbers Predicted = detail::Braced, RowWeights WType = Unweighted>
 [[nodiscard]] double mean_absolute_error(const Truth& y_true, const Predicted& y_pred, const WType& weights = {}) {
-  return detail::Residuals("mean_absolute_error", y_true, y_pred, weights).average([](const auto& column) {
-    return column.unscaled(column.mean_magnitude);
-  });
+  return detail::Residuals("mean_absolute_error", y_true, y_pred, weights).mean_magnitude();
 }
 
 /// R²: 1 - SSE / (the squares of y_true about its mean). If y_true is constant, it is 1 for a perfect prediction

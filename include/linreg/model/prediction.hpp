@@ -10,8 +10,8 @@
 namespace linreg::detail {
 
 /// Explains a prediction that is not finite.
-template <class Scalar>
-[[noreturn]] void fail_prediction(const Dataset<Scalar>& data) {
+template <class Data>
+[[noreturn]] void fail_prediction(const Data& data) {
   data.check_values();
   fail<DataError>(data.who, "a prediction overflows; X is too large for this model");
 }

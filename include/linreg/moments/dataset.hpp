@@ -49,6 +49,9 @@ struct Dataset {
     return part;
   }
 
+  /// The same rows without X.
+  [[nodiscard]] Dataset targets_only() const { return {who, X.middle_columns(0, 0), Y, weights}; }
+
   /// Throws unless some row counts.
   void check_not_empty() const {
     check_has_rows(who, x_name, rows());

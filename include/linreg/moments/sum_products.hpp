@@ -41,6 +41,25 @@ Tiling gram_tiling(Index rows, Index columns) {
   return tiling;
 }
 
+/// Centres the products of framed columns, the last of which is the column of ones.
+template <class Total, class Scalar>
+CentredSums<Total> centred_sums(Grid<Total> products, const Frames& frames, Index features,
+                                const Weights<Scalar>& weights, bool centre, double roundoff) {
+  const Index ones = frames.size();
+  const Total weight = products(ones, ones);
+  CentredSums<Total> sums{weights.positive,   features, weight, weights.exponent, roundoff, Buffer<ColumnMoments>(ones),
+                          std::move(products)};
+  Buffer<Total> offsets(ones);
+  for (Index j = 0; j < ones; ++j) {
+    offsets[j] = centre ? sums.products(ones, j) / weight : Total{};
+    sums.columns[j] = {.exponent = frames[j].exponent,
+                       .mean = as<Doubled>(frames[j].shift) + as<Doubled>(offsets[j]),
+                       .gross = as<double>(sums.products(j, j))};
+  }
+  if (centre) sums.add_outer_product(-weight, offsets);
+  return sums;
+}
+
 /// Derived columns inherit the rounding of what they came from, and at the data's own precision add as much again.
 template <class Scalar, class Total>
 void allow_for_expansion(const Dataset<Scalar>& data, CentredSums<Total>& sums) {
@@ -50,7 +69,7 @@ void allow_for_expansion(const Dataset<Scalar>& data, CentredSums<Total>& sums) 
     if (column.gross == 0) continue;
     for (const Index i : rows) column.origin += data.derive(i, j).magnitude / static_cast<double>(rows.size());
     column.origin = times_power_of_two(column.origin, -column.exponent);
-    if (!std::same_as<Total, Wider<Scalar>>) column.gross += as<double>(sums.weight) * square(column.origin);
+    if (std::same_as<Total, Scalar>) column.gross += as<double>(sums.weight) * square(column.origin);
   }
 }
 
@@ -75,24 +94,15 @@ CentredSums<TotalOf<Real>> sum_products(const Dataset<Scalar>& data, bool centre
     return ColumnSums{as<double>(sums(ones, ones)), as<double>(sums(ones, j)), as<double>(sums(j, j))};
   };
 
-  CentredSums<Total> sums{.rows = data.weights.positive,
-                          .features = data.features(),
-                          .weight_exponent = data.weights.exponent,
-                          .roundoff = kernel_roundoff<Real>,
-                          .columns = Buffer<ColumnMoments>(ones),
-                          .products = run_framed(data, centre, frames, pass, read)};
-  sums.weight = sums.products(ones, ones);
-  Buffer<Total> offsets(ones);
-  for (Index j = 0; j < ones; ++j) {
-    const ColumnSums column = read(sums.products, j);
-    offsets[j] = centre ? sums.products(ones, j) / sums.weight : Total{};
-    sums.columns[j] = {frames[j].exponent, as<Doubled>(frames[j].shift) + as<Doubled>(offsets[j]), 0, column.squares};
+  Grid<Total> products = run_framed(data, centre, frames, pass, read);
+  double roundoff = kernel_roundoff<Real>;
+  for (Index j = 0; std::same_as<Real, float> && j < ones; ++j) {
     // Only tiny weights can leave a column out of range, and only float is so narrow that it matters.
     const bool zero = frames[j].exponent == -exponent_limit<Scalar>;
-    if (std::same_as<Real, float> && !zero && !in_range(column, frames[j].shift)) sums.roundoff = 1;
+    if (!zero && !in_range(read(products, j), frames[j].shift)) roundoff = 1;
   }
+  CentredSums<Total> sums = centred_sums(std::move(products), frames, data.features(), data.weights, centre, roundoff);
   if (data.expansion != nullptr) allow_for_expansion(data, sums);
-  if (centre) sums.add_outer_product(-sums.weight, offsets);
   return sums;
 }
 

@@ -16,6 +16,7 @@ namespace linreg::detail {
 struct LeastSquares {
   double alpha = 0;
   bool fit_intercept = true;
+  bool standardize = false;  ///< Penalises each coefficient times its column's deviation.
 };
 
 /// The relative error that a fit promises, in the norm of the column-scaled coefficients.

@@ -23,7 +23,8 @@ class NormalEquations {
       : sums_(sums),
         problem_(problem),
         p_(sums.features),
-        penalties_(fit_penalty_in_range(sums, problem.alpha)),
+        penalties_(problem.standardize ? standardised_penalties(sums, problem.alpha)
+                                       : fit_penalty_in_range(sums, problem.alpha)),
         norms_(p_),
         noise_(p_),
         system_(factor()),
@@ -88,14 +89,14 @@ class NormalEquations {
   }
 
   /// The solution in the caller's units.
-  [[nodiscard]] Solution<Scalar> solution(Method method, Index refinements) const {
-    Solution<Scalar> result(p_, targets_.size());
+  [[nodiscard]] Solution solution(Method method, Index refinements) const {
+    Solution result(p_, targets_.size());
     result.report() = {method, system_.rank(), system_.condition(), refinements};
     for (Index t = 0; t < targets_.size(); ++t) {
       const double least = refinements == 0 ? 0 : dust(t);
       const auto unscaled = [&](const Doubled& value, double norm, int exponent) {
         const double kept = std::abs(value.high) * norm < least ? 0 : as<double>(value);
-        return static_cast<Scalar>(times_power_of_two(kept, sums_.columns[p_ + t].exponent - exponent));
+        return times_power_of_two(kept, sums_.columns[p_ + t].exponent - exponent);
       };
       for (Index j = 0; j < p_; ++j)
         result.coefficient(j, t) = unscaled(slopes_(j, t), norms_[j], sums_.columns[j].exponent);
@@ -130,6 +131,18 @@ class NormalEquations {
     for (Index j = 0; alpha > 0 && j < sums.features; ++j) {
       sums.raise_exponent(j, least);
       penalties[j] = times_power_of_two(alpha, -sums.weight_exponent - 2 * sums.columns[j].exponent);
+    }
+    return penalties;
+  }
+
+  static Buffer<double> standardised_penalties(const CentredSums<Real>& sums, double alpha) {
+    Buffer<double> penalties(sums.features);
+    const double share = times_power_of_two(alpha / as<double>(sums.weight), -sums.weight_exponent);
+    for (Index j = 0; j < sums.features; ++j) {
+      const double squares = std::max(as<double>(sums.products(j, j)), 0.0);
+      // Standardising would blow mere rounding up into a feature, so such a column is penalised away.
+      const bool constant = is_rounding<Scalar>(std::sqrt(squares), sums.uncentred_norm(j));
+      penalties[j] = constant && alpha > 0 ? 0x1p200 : std::min(share, 0x1p200) * squares;
     }
     return penalties;
   }

@@ -2,7 +2,6 @@
 
 // The ladder for data with more rows than columns.
 
-#include <optional>
 #include <utility>
 
 #include "linreg/moments/sum_products.hpp"
@@ -13,44 +12,64 @@ namespace linreg::detail {
 /// Up to this many values a pass takes microseconds, so refinement goes on until each coefficient is at rounding level.
 inline constexpr Index small_data = 8192;
 
-/// One step of the ladder: sums at the precision Real, refined as needed. Gives nothing if a higher step must take
-/// over.
-template <class Real, class Scalar>
-std::optional<Solution<Scalar>> try_tall(const Dataset<Scalar>& data, const LeastSquares& problem, Frames& frames) {
-  constexpr bool last = is_last_step<Real, Scalar>;
-  auto sums = sum_products<Real>(data, problem.fit_intercept, frames);
-  NormalEquations<TotalOf<Real>, Scalar> equations(sums, problem);
-  const double contraction = equations.system().contraction();
-  if (!last && (equations.system().deficient() || !(contraction < slowest_contraction))) return std::nullopt;
-
-  equations.solve();
-  const bool small = data.rows() * data.columns() <= small_data;
-  Index passes = 0;
-  // Refinement diverges on data so far past the promise that the factorisation has no correct digit.
-  for (bool helping = contraction < 1; !equations.accurate(small); ++passes) {
-    if (!helping || passes == most_refinements) {
-      if (last) break;
-      return std::nullopt;
-    }
-    helping = equations.refine(data);
-  }
-  const Method fast = passes == 0 ? Method::cholesky : Method::refined_cholesky;
-  return equations.solution(last ? Method::doubled_cholesky : fast, passes);
-}
-
+/// Solves at any number of alphas, from the smallest up, summing the data at most once at each precision.
 template <class Scalar>
-Solution<Scalar> solve_tall(const Dataset<Scalar>& data, const LeastSquares& problem) {
-  Frames frames = guess_frames(data, problem.fit_intercept);
-  std::optional<Solution<Scalar>> solution;
-  if (std::same_as<Scalar, double> || data.expansion == nullptr) solution = try_tall<Scalar>(data, problem, frames);
-  if (!solution) solution = try_tall<Wider<Scalar>>(data, problem, frames);
-  return *std::move(solution);
-}
+class TallSolver {
+ public:
+  TallSolver(const Dataset<Scalar>& data, bool fit_intercept)
+      : data_(&data), fit_intercept_(fit_intercept), frames_(guess_frames(data, fit_intercept)) {}
+
+  /// The sums that the kernels make at the precision Real, which is Scalar or twice that.
+  template <class Real>
+  [[nodiscard]] CentredSums<TotalOf<Real>>& sums() {
+    auto& sums = std::get<is_last_step<Real, Scalar> ? 1 : 0>(sums_);
+    if (sums.rows == 0) sums = sum_products<Real>(*data_, fit_intercept_, frames_);
+    return sums;
+  }
+
+  [[nodiscard]] Solution solve(const LeastSquares& problem) {
+    Solution solution;
+    // Float tiles cannot follow a plan, and doubled sums that exist already are the better start.
+    const bool fast = (std::same_as<Scalar, double> || data_->expansion == nullptr) && std::get<1>(sums_).rows == 0;
+    if (!fast || !try_step<Scalar>(problem, solution)) try_step<Wider<Scalar>>(problem, solution);
+    return solution;
+  }
+
+ private:
+  /// One step of the ladder: sums at the precision Real, refined as needed. Returns false if the next must take over.
+  template <class Real>
+  bool try_step(const LeastSquares& problem, Solution& solution) {
+    constexpr bool last = is_last_step<Real, Scalar>;
+    NormalEquations<TotalOf<Real>, Scalar> equations(sums<Real>(), problem);
+    const double contraction = equations.system().contraction();
+    if (!last && (equations.system().deficient() || !(contraction < slowest_contraction))) return false;
+
+    equations.solve();
+    const bool small = data_->rows() * data_->columns() <= small_data;
+    Index passes = 0;
+    // Refinement diverges on data so far past the promise that the factorisation has no correct digit.
+    for (bool helping = contraction < 1; !equations.accurate(small); ++passes) {
+      if (!helping || passes == most_refinements) {
+        if (last) break;
+        return false;
+      }
+      helping = equations.refine(*data_);
+    }
+    const Method fast = passes == 0 ? Method::cholesky : Method::refined_cholesky;
+    solution = equations.solution(last ? Method::doubled_cholesky : fast, passes);
+    return true;
+  }
+
+  const Dataset<Scalar>* data_;
+  bool fit_intercept_;
+  Frames frames_;
+  std::pair<CentredSums<double>, CentredSums<Wider<Scalar>>> sums_;
+};
 
 /// Least squares from sums at doubled precision, when the rows are gone.
-template <class Scalar>
-Solution<Scalar> solve_sums(CentredSums<Wider<Scalar>> sums, const LeastSquares& problem) {
-  NormalEquations<Wider<Scalar>, Scalar> equations(sums, problem);
+template <class Scalar, class Real>
+Solution solve_sums(CentredSums<Real>& sums, const LeastSquares& problem) {
+  NormalEquations<Real, Scalar> equations(sums, problem);
   equations.solve();
   return equations.solution(Method::doubled_cholesky, 0);
 }

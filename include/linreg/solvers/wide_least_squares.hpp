@@ -16,30 +16,19 @@
 
 namespace linreg::detail {
 
-/// Factors Z Zᵀ + alpha, summed at the precision Real.
-template <class Real, class Scalar>
-GramSystem<TotalOf<Real>> factor_rows(const CentredRows<Scalar>& rows, const LeastSquares& problem) {
-  using Total = TotalOf<Real>;
-  const Index n = rows.data().rows();
-  const double penalty = rows.penalty();
-  Buffer<double> noise(n);
-  Grid<Total> gram = rows.template products<Real>(noise);
-  // Centring makes the roots of the weights a null vector. Giving it an eigenvalue like the others changes no
-  // solution, and lets a fast factorisation take any dependency that it finds as a real one.
-  double lift = 0;
-  for (Index i = 0; problem.fit_intercept && i < n; ++i) lift += square(noise[i]) + penalty;
-  if (problem.fit_intercept) lift = std::max(lift, 0x1p-200) / (static_cast<double>(n) * rows.total_weight().high);
-
+/// Factors Z Zᵀ + penalty, from products that were summed at the precision Real. A row is dependent if it lies
+/// within slack(row, the error of its sums) of the others.
+template <class Real>
+GramSystem<TotalOf<Real>> factor_rows(RowProducts<TotalOf<Real>> products, double penalty,
+                                      Callback<double(Index, double)> slack) {
+  const Index n = products.noise.size();
   Buffer<PivotRule> rules(n);
   for (Index j = 0; j < n; ++j) {
-    const Total lifted = as<Total>(lift) * as<Total>(rows.root(j));
-    for (Index i = j; i < n; ++i) gram(i, j) = gram(i, j) + lifted * as<Total>(rows.root(i));
-    gram(j, j) = gram(j, j) + as<Total>(penalty);
-    noise[j] = std::sqrt(square(noise[j]) + penalty + lift * square(rows.root(j).high));
-    const double sum_error = is_last_step<Real, Scalar> ? std::sqrt(kernel_roundoff<Real>) * noise[j] : 0;
-    rules[j] = {0, rank_slack<Scalar>(problem, rows.root(j).high * rows.magnitude(), sum_error)};
+    products.gram(j, j) = products.gram(j, j) + as<TotalOf<Real>>(penalty);
+    products.noise[j] = std::sqrt(square(products.noise[j]) + penalty);
+    rules[j] = {0, slack(j, std::sqrt(kernel_roundoff<Real>) * products.noise[j])};
   }
-  return {std::move(gram), rules, noise, kernel_roundoff<Real>};
+  return {std::move(products.gram), rules, products.noise, kernel_roundoff<Real>};
 }
 
 /// The solution of a wide problem as it is refined.
@@ -70,17 +59,17 @@ class WideEquations {
     });
   }
 
-  [[nodiscard]] Solution<Scalar> solution(Method method) const {
-    Solution<Scalar> result(p_, slopes_.columns());
+  [[nodiscard]] Solution solution(Method method) const {
+    Solution result(p_, slopes_.columns());
     result.report() = report_;
     result.report().method = method;
     for (Index t = 0; t < slopes_.columns(); ++t) {
       const int exponent = rows_.target_exponent(t);
       for (Index j = 0; j < p_; ++j) {
         const double slope = times_power_of_two(as<double>(slopes_(j, t)), exponent - rows_.exponent());
-        result.coefficient(j, t) = static_cast<Scalar>(slope);
+        result.coefficient(j, t) = slope;
       }
-      result.intercept(t) = static_cast<Scalar>(times_power_of_two(as<double>(intercepts_[t]), exponent));
+      result.intercept(t) = times_power_of_two(as<double>(intercepts_[t]), exponent);
     }
     return result;
   }
@@ -109,7 +98,7 @@ class WideEquations {
   /// Moving them, where they could be made afresh, lets later steps mend what cancels in a large column.
   Grid<Doubled> apply() {
     Grid<Fine> vectors(n_, duals_.columns());
-    for (Index t = 0; t < duals_.columns(); ++t) rows_.spread(steps_.column(t), vectors.column(t));
+    for (Index t = 0; t < duals_.columns(); ++t) rows_.centring().apply_transposed(steps_.column(t), vectors.column(t));
     const auto read = [&](TileReader<Fine, Scalar>& reader, const Lookahead& next) { return rows_.read(reader, next); };
     const auto keep = [&](const TileReader<Fine, Scalar>& reader, Index t, Tile<Fine> product) {
       for (Index i = 0; i < reader.rows(); ++i) {
@@ -133,8 +122,9 @@ class WideEquations {
     Buffer<Doubled> residuals(n_);
     for (Index t = 0; t < duals_.columns(); ++t) {
       for (Index i = 0; i < n_; ++i) residuals[i] = as<Doubled>(rows_.target(i, t)) - fitted(i, t);
-      const Doubled mean = rows_.centre_and_weigh(residuals.data());
-      for (Index i = 0; i < n_; ++i) residuals[i] = residuals[i] - as<Doubled>(rows_.penalty()) * duals_(i, t);
+      const Doubled mean = rows_.centring().apply(residuals.data());
+      for (Index i = 0; i < n_; ++i)
+        residuals[i] = residuals[i] - as<Doubled>(rows_.penalty(problem_.alpha)) * duals_(i, t);
       solve(residuals.data(), steps_.column(t));
       Doubled energy{};
       for (Index i = 0; i < n_; ++i) {
@@ -179,19 +169,46 @@ class WideEquations {
   FitReport report_;
 };
 
-/// Gives nothing if the columns' units differ so much that small ones may have been lost in the rows' products.
+/// Solves at any number of alphas up to a largest, summing the data at most once at each precision.
 template <class Scalar>
-std::optional<Solution<Scalar>> solve_wide(const Dataset<Scalar>& data, const LeastSquares& problem) {
-  const CentredRows<Scalar> rows(data, problem.fit_intercept, problem.alpha);
-  if (auto fast = factor_rows<Scalar>(rows, problem); !fast.deficient() && fast.contraction() < slowest_contraction) {
-    WideEquations<Scalar> equations(rows, problem);
-    if (equations.solve(fast)) return equations.solution(Method::refined_cholesky);
+class WideSolver {
+ public:
+  WideSolver(const Dataset<Scalar>& data, const LeastSquares& largest)
+      : rows_(data, largest.fit_intercept, largest.alpha) {}
+
+  [[nodiscard]] const CentredRows<Scalar>& rows() const { return rows_; }
+
+  /// The products that the kernels make at the precision Real, which is Scalar or twice that.
+  template <class Real>
+  [[nodiscard]] const RowProducts<TotalOf<Real>>& products() {
+    auto& products = std::get<is_last_step<Real, Scalar> ? 1 : 0>(products_);
+    return products ? *products : products.emplace(rows_.template products<Real>());
   }
-  auto doubled = factor_rows<Wider<Scalar>>(rows, problem);
-  WideEquations<Scalar> equations(rows, problem);
-  const bool settled = equations.solve(doubled) && !doubled.deficient();
-  if (!settled && rows.hides_columns()) return std::nullopt;
-  return equations.solution(Method::doubled_cholesky);
-}
+
+  /// Gives nothing if the columns' units differ so much that small ones may have been lost in the rows' products.
+  [[nodiscard]] std::optional<Solution> solve(const LeastSquares& problem) {
+    if (auto fast = factor<Scalar>(problem); !fast.deficient() && fast.contraction() < slowest_contraction) {
+      WideEquations<Scalar> equations(rows_, problem);
+      if (equations.solve(fast)) return equations.solution(Method::refined_cholesky);
+    }
+    auto doubled = factor<Wider<Scalar>>(problem);
+    WideEquations<Scalar> equations(rows_, problem);
+    const bool settled = equations.solve(doubled) && !doubled.deficient();
+    if (!settled && rows_.hides_columns()) return std::nullopt;
+    return equations.solution(Method::doubled_cholesky);
+  }
+
+ private:
+  template <class Real>
+  GramSystem<TotalOf<Real>> factor(const LeastSquares& problem) {
+    return factor_rows<Real>(products<Real>(), rows_.penalty(problem.alpha), [&](Index i, double sum_error) {
+      const double norm = rows_.centring().root(i).high * rows_.magnitude();
+      return rank_slack<Scalar>(problem, norm, is_last_step<Real, Scalar> ? sum_error : 0);
+    });
+  }
+
+  CentredRows<Scalar> rows_;
+  std::pair<std::optional<RowProducts<double>>, std::optional<RowProducts<Wider<Scalar>>>> products_;
+};
 
 }  // namespace linreg::detail

@@ -1,0 +1,197 @@
+#pragma once
+
+// Cross-validation of a whole path of penalised fits.
+
+#include <algorithm>
+#include <atomic>
+#include <string_view>
+#include <vector>
+
+#include "linreg/selection/splitters.hpp"
+#include "linreg/selection/tuned_model.hpp"
+#include "linreg/solvers/net_path.hpp"
+
+namespace linreg::detail {
+
+/// A solution's mean squared error over some rows and the targets, from the rows' sums. `precise` is cleared if
+/// rounding in the sums may have reached its ninth digit.
+template <class Real>
+double error_from_sums(const CentredSums<Real>& sums, const Solution& solution, std::atomic<bool>& precise) {
+  double total = 0;
+  std::vector<std::pair<Index, double>> terms;
+  for (Index t = 0; t < solution.targets(); ++t) {
+    // Units of the largest term: a fold's own y may be all zero.
+    terms.assign(1, {sums.features + t, -1.0});
+    for (Index j = 0; j < sums.features; ++j) {
+      if (solution.coefficient(j, t) != 0) terms.emplace_back(j, solution.coefficient(j, t));
+    }
+    int unit = exponent_of(solution.intercept(t));
+    for (const auto& [j, value] : terms) unit = std::max(unit, exponent_of(value) + sums.columns[j].exponent);
+    Doubled mean = as<Doubled>(times_power_of_two(solution.intercept(t), -unit));
+    Real squares{};
+    double gross = 0;
+    for (auto term = terms.begin(); term != terms.end(); ++term) {
+      auto& [j, value] = *term;
+      value = times_power_of_two(value, sums.columns[j].exponent - unit);
+      Real across{};
+      for (auto earlier = terms.begin(); earlier != term; ++earlier) {
+        across = across + sums.products.symmetric(earlier->first, j) * as<Real>(earlier->second);
+      }
+      squares = squares + as<Real>(value) * (across + across + sums.products(j, j) * as<Real>(value));
+      mean = mean + sums.columns[j].mean * as<Doubled>(value);
+      gross += sums.columns[j].gross * square(value);
+    }
+    const double error = std::max(as<double>(squares / sums.weight), 0.0) + square(as<double>(mean));
+    if (error * as<double>(sums.weight) * 1e-9 < sums.roundoff * gross) precise = false;
+    total += times_power_of_two(error, 2 * unit);
+  }
+  return total / static_cast<double>(solution.targets());
+}
+
+/// Adds a solution's predictions for target t to `out`, for some rows at least.
+template <class Scalar>
+void add_predictions(const Dataset<Scalar>& data, const Solution& solution, Index t, std::span<const Index> rows,
+                     double* out) {
+  for (Index j = 0; j < data.features(); ++j) {
+    const double coefficient = solution.coefficient(j, t);
+    if (coefficient == 0) continue;
+    for (const Index i : rows) out[i] += coefficient * data.value(i, j);
+  }
+}
+
+template <class Scalar>
+void add_predictions(const SparseDataset<Scalar>& data, const Solution& solution, Index t,
+                     std::span<const Index> /*rows*/, double* out) {
+  for (Index j = 0; j < data.features(); ++j) {
+    const double coefficient = solution.coefficient(j, t);
+    for (Index entry = data.first(j); coefficient != 0 && entry < data.first(j + 1); ++entry) {
+      out[data.row(entry)] += coefficient * data.value(entry);
+    }
+  }
+}
+
+/// The errors of one family's path on each fold, and its solutions for all rows.
+template <class Family, template <class> class Data, class Scalar>
+class PathTrials {
+ public:
+  PathTrials(const Family& family, const Data<Scalar>& data, const Folds& folds, Alphas alphas)
+      : family_(&family),
+        data_(&data),
+        folds_(&folds),
+        alphas_(std::move(alphas)),
+        solutions_(static_cast<std::size_t>(alphas_.size())),
+        errors_(alphas_.size(), folds.size()) {
+    if constexpr (std::same_as<Data<Scalar>, Dataset<Scalar>>) {
+      if (!is_wide(data)) {
+        if (!from_sums<double>()) from_sums<Doubled>();
+        return;
+      }
+    }
+    from_rows();
+  }
+
+  template <class Model>
+  [[nodiscard]] TunedModel<Model> tuned() const {
+    Buffer<FoldErrors> pooled(alphas_.size());
+    for (Index fold = 0; fold < folds_->size(); ++fold) {
+      for (Index k = 0; k < pooled.size(); ++k) pooled[k] = pooled[k] + errors_(k, fold);
+    }
+    ErrorCurve curve = error_curve(data_->who, alphas_.list(), pooled.data());
+    return {solutions_[static_cast<std::size_t>(curve.best())].template model<Model>(data_->who), std::move(curve)};
+  }
+
+ private:
+  void keep(Index k, Solution& solution) { solutions_[static_cast<std::size_t>(k)] = std::move(solution); }
+
+  /// One pass makes each fold's sums, and every fit is solved from merges of those. Returns whether they were
+  /// precise enough.
+  template <class Real>
+  bool from_sums() {
+    const Index count = folds_->size();
+    check_memory(data_->who, 2 * (count + 1), square(data_->columns() + 1), sizeof(Real));
+    // Entry 0 is for the rows that are never tested, and entry k + 1 for fold k.
+    std::vector<CentredSums<Real>> parts(static_cast<std::size_t>(count + 1));
+    std::vector<CentredSums<Real>> before(parts.size() + 1);
+    CentredSums<Real>* part = parts.data() + 1;
+    CentredSums<Real>* training = before.data() + 1;
+    parallel_for(
+        count + 1, [&](Index k) { part[k - 1] = sum_products_of_rows<Real>(*data_, folds_->test_rows(k - 1), true); },
+        task_count(data_->rows() * data_->columns(), 2) > 1);
+    for (Index k = 0; k <= count; ++k) (training[k] = training[k - 1]) += part[k - 1];
+    CentredSums<Real> after{};
+    for (Index k = count - 1; k > 0 && !folds_->in_time_order(); --k) training[k - 1] += (after += part[k]);
+
+    std::atomic<bool> precise = true;
+    const auto solve = [&](Index fold, Alphas& alphas, PathSink sink) {
+      if (!family_->fit_intercept()) training[fold].uncentre();
+      if (!family_->template solve_sums<Scalar>(training[fold], alphas, sink)) precise = false;
+    };
+    solve(count, alphas_, [&](Index k, Solution& solution) { keep(k, solution); });
+    if (!precise) return false;
+    parallel_for(count, [&](Index fold) {
+      const double weight = as<double>(part[fold].weight);
+      Alphas alphas = alphas_;
+      solve(fold, alphas, [&](Index k, Solution& solution) {
+        errors_(k, fold) = {1, weight, error_from_sums(part[fold], solution, precise)};
+      });
+    });
+    return precise;
+  }
+
+  /// Each fold's path is fitted with the weights of the other rows at 0.
+  void from_rows() {
+    family_->solve(*data_, alphas_, [&](Index k, Solution& solution) { keep(k, solution); });
+    parallel_for(folds_->size(), [&](Index fold) {
+      const Rows rows = folds_->training_rows(fold);
+      Vector<Scalar> weights = Vector<Scalar>::Zero(data_->rows());
+      for (const Index i : rows) weights(i) = data_->weights.given() ? data_->weights.values(i) : 1;
+      Data<Scalar> training = *data_;
+      training.weights = {strided(weights), std::ssize(rows), data_->weights.exponent};
+      Alphas alphas = alphas_;
+      family_->solve(training, alphas,
+                     [&](Index k, Solution& solution) { errors_(k, fold) = error_on_rows(solution, fold); });
+    });
+  }
+
+  [[nodiscard]] FoldErrors error_on_rows(const Solution& solution, Index fold) const {
+    const std::span<const Index> rows = folds_->test_rows(fold);
+    double squares = 0;
+    double weight = 0;
+    for (Index t = 0; t < solution.targets(); ++t) {
+      Buffer<double> predictions(data_->rows(), solution.intercept(t));
+      add_predictions(*data_, solution, t, rows, predictions.data());
+      for (const Index i : rows) {
+        squares += data_->weights.scaled(i) * square(data_->Y(i, t) - predictions[i]);
+        weight += data_->weights.scaled(i);
+      }
+    }
+    return {1, weight, squares / weight};
+  }
+
+  const Family* family_;
+  const Data<Scalar>* data_;
+  const Folds* folds_;
+  Alphas alphas_;
+  std::vector<Solution> solutions_;
+  Grid<FoldErrors> errors_;
+};
+
+/// Chooses alpha for the family that make(meter) gives.
+template <class XType, class YType, class WType>
+auto tune(std::string_view who, const auto& make, const Alphas& alphas, const Splitter& splitter,
+          const Progress& progress, const XType& X, const YType& y, const WType& weights) {
+  alphas.check(who);
+  const ArgumentsFor<XType> arguments(who, X, y, weights);
+  const Folds folds = split_rows(splitter, arguments.data());
+  ProgressMeter meter(who, progress, (folds.size() + 1) * alphas.size());
+  const auto family = make(meter);
+  return PathTrials(family, arguments.data(), folds, alphas).template tuned<ModelFor<XType, YType>>();
+}
+
+template <class Settings, class... Data>
+auto tune_net(std::string_view who, const Settings& settings, double l1_ratio, const Data&... data) {
+  const auto make = [&](ProgressMeter& meter) { return NetFamily(net_problem(who, settings, l1_ratio), meter); };
+  return tune(who, make, settings.alphas, settings.folds, settings.progress, data...);
+}
+
+}  // namespace linreg::detail

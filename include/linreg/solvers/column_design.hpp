@@ -1,0 +1,226 @@
+#pragma once
+
+// The Design for wide and sparse data. It keeps the residuals, and one weighted copy of X's entries.
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <numeric>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "linreg/moments/row_subsets.hpp"
+#include "linreg/moments/sparse_dataset.hpp"
+#include "linreg/moments/write_features.hpp"
+#include "linreg/solvers/design.hpp"
+
+namespace linreg::detail {
+
+/// Only the rows that count are kept, each times the root of its share of the weight. A column with an entry in
+/// every row is centred. Any other keeps its zeros, and its mean is allowed for in each product.
+class ColumnDesign final : public Design<double> {
+ public:
+  template <class Scalar>
+  ColumnDesign(const Dataset<Scalar>& data, bool centre) : ColumnDesign(data.targets_only(), data.features(), centre) {
+    const Matrix<Scalar> expanded = data.expansion == nullptr ? Matrix<Scalar>() : stored_features(data);
+    const View<Scalar> X = data.expansion == nullptr ? data.X : strided(expanded);
+    for (Index j = 0; j <= columns(); ++j) starts_[j] = j * n_;
+    values_ = allocate_matrix<double>(data.who, n_, columns());
+    constexpr Index band = 32;  // Columns that are still in the cache after they are copied.
+    for_column_ranges([&](Span range) {
+      for (Index first = range.first; first < range.end; first += band) {
+        const Index count = std::min(band, range.end - first);
+        gather_rows(X.middle_columns(first, count), rows_, strided(values_).middle_columns(first, count));
+        for (Index j = first; j < first + count; ++j) prepare(j, data);
+      }
+    });
+    prepare_targets(data);
+  }
+
+  template <class Scalar>
+  ColumnDesign(const SparseDataset<Scalar>& data, bool centre)
+      : ColumnDesign(data.targets_only(), data.features(), centre) {
+    std::vector<int> places(static_cast<std::size_t>(data.rows()), -1);
+    for (Index k = 0; k < n_; ++k)
+      places[static_cast<std::size_t>(rows_[static_cast<std::size_t>(k)])] = static_cast<int>(k);
+    const int* place = places.data();
+    for_column_ranges([&](Span range) {
+      for (Index j = range.first; j < range.end; ++j) {
+        const int* rows = data.X->innerIndexPtr();
+        starts_[j + 1] = n_ == data.rows() ? data.first(j + 1) - data.first(j)
+                                           : std::count_if(rows + data.first(j), rows + data.first(j + 1),
+                                                           [&](int i) { return place[i] >= 0; });
+      }
+    });
+    std::fill(starts_.data() + features() + 1, starts_.end(), n_);
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    values_ = allocate_matrix<double>(data.who, starts_[columns()], 1);
+    positions_ = allocate_matrix<int>(data.who, starts_[features()], 1);
+    for_column_ranges([&](Span range) {
+      for (Index j = range.first; j < range.end; ++j) {
+        for (Index entry = data.first(j), next = starts_[j]; entry < data.first(j + 1); ++entry) {
+          if (place[data.row(entry)] < 0) continue;
+          positions_(next) = place[data.row(entry)];
+          values_(next++) = data.value(entry);
+        }
+        prepare(j, data);
+      }
+    });
+    prepare_targets(data);
+  }
+
+  /// The sum of the weights, in the caller's units.
+  [[nodiscard]] double total_weight() const { return total_weight_; }
+
+  double reset(std::span<const Index> support, const double* slopes, Index target) override {
+    Index entries = 0;
+    for (const Index j : support) entries += length(j);
+    // Each part has residuals of its own to clear and add, so it must have several times as many entries.
+    const Index parts = task_count(std::min(entries / 4, entries / n_ << 11), std::min(std::ssize(support), Index{8}));
+    const auto add = [&](Span range) {
+      Grid<double> part(n_ + 1, 1);
+      for (Index k = range.first; k < range.end; ++k) {
+        const Index j = support[static_cast<std::size_t>(k)];
+        if (slopes[j] != 0) add_column(j, -slopes[j], part.column(0));
+      }
+      return part;
+    };
+    residuals_ = parallel_sum<Grid<double>>({0, std::ssize(support)}, parts, add);
+    double* residuals = residuals_.column(0);
+    if (target != no_target) add_column(features() + target, 1, residuals);
+    return dispatch([&]<class Target>(Target) LINREG_INLINE {
+      add_multiple<Target>(n_, std::exchange(residuals[n_], 0.0), roots_.data(), residuals);
+      return dot<Target>(n_, residuals, residuals);
+    });
+  }
+
+  void move(Index j, double step) override { add_column(j, -step, residuals_.column(0)); }
+
+  [[nodiscard]] double correlation(Index j) const override { return product(j, residuals_.column(0)); }
+
+  void correlations(double* out) const override {
+    for_column_ranges([&](Span range) {
+      for (Index j = range.first; j < range.end; ++j) out[j] = correlation(j);
+    });
+  }
+
+  void products(Index j, std::span<const Index> others, double* out) override {
+    add_column(j, 1, spare_.data());
+    for (const Index k : others) *out++ = product(k, spare_.data());
+    add_column(j, -1, spare_.data());
+  }
+
+  /// A scattered entry costs as much as a vector of contiguous ones.
+  [[nodiscard]] Index move_cost(Index j) const override { return length(j) == n_ ? n_ : 8 * length(j); }
+  [[nodiscard]] Index product_cost(Index j) const override { return move_cost(j); }
+
+ private:
+  template <class Scalar>
+  ColumnDesign(const Dataset<Scalar>& rest, Index features, bool centre)
+      : Design(features, rest.targets()),
+        n_(rest.weights.positive),
+        centre_(centre),
+        roots_(n_),
+        shares_(n_),
+        starts_(columns() + 1, 0),
+        offsets_(columns(), 0.0),
+        spare_(n_ + 1, 0.0) {
+    rest.check_not_empty();
+    for (Index i = 0; i < rest.rows(); ++i) {
+      if (!rest.weights.counts(i)) continue;
+      shares_[std::ssize(rows_)] = rest.weights.scaled(i);
+      rows_.push_back(i);
+    }
+    const double total = std::accumulate(shares_.begin(), shares_.end(), 0.0);
+    total_weight_ = times_power_of_two(total, rest.weights.exponent);
+    heaviest_ = std::max_element(shares_.begin(), shares_.end()) - shares_.begin();
+    for (Index k = 0; k < n_; ++k) {
+      shares_[k] /= total;
+      roots_[k] = std::sqrt(shares_[k]);
+    }
+  }
+
+  [[nodiscard]] Index columns() const { return features() + targets(); }
+  [[nodiscard]] Index length(Index j) const { return starts_[j + 1] - starts_[j]; }
+
+  void for_column_ranges(Callback<void(Span)> visit) const {
+    const Index tasks = task_count(std::max(values_.size(), features()), features());
+    parallel_for(tasks, [&](Index task) { visit(Span{0, features()}.piece(task, tasks)); });
+  }
+
+  template <class Data>
+  void prepare_targets(const Data& data) {
+    for (Index j = features(); j < columns(); ++j) {
+      gather_rows(data.Y.middle_columns(j - features(), 1), rows_, Strided<double>{&values_(starts_[j]), n_, 1});
+      prepare(j, data);
+    }
+  }
+
+  /// Scales, centres and weights the raw entries of column j.
+  template <template <class> class Data, class Scalar>
+  void prepare(Index j, const Data<Scalar>& data) {
+    Eigen::Map<Eigen::ArrayXd> values(values_.data() + starts_[j], length(j));
+    std::uint64_t largest = 0;
+    for (const double value : values) largest = std::max(largest, magnitude_bits(value));
+    if (largest >= infinity_bits) data.check_values();
+    DesignColumn column{exponent_of(std::bit_cast<double>(largest))};
+    values *= power_of_two(-column.exponent);
+    if (length(j) == n_) {
+      // The mean of differences from a data value is exact for a constant column, and keeps an offset's digits.
+      const double shift = centre_ ? values(heaviest_) : 0;
+      values -= shift;
+      const double offset = centre_ ? (values * Eigen::Map<Eigen::ArrayXd>(shares_.data(), n_)).sum() : 0;
+      values = (values - offset) * Eigen::Map<Eigen::ArrayXd>(roots_.data(), n_);
+      column.mean = exact_sum(shift, offset);
+    } else {
+      for (Index k = 0; k < length(j); ++k) {
+        const double root = roots_[positions_(starts_[j] + k)];
+        values(k) *= root;
+        offsets_[j] += centre_ ? values(k) * root : 0;
+      }
+      column.mean = as<Doubled>(offsets_[j]);
+    }
+    column.variance = std::max(values.square().sum() - square(offsets_[j]), 0.0);
+    describe<Scalar>(j, column);
+  }
+
+  // A centred vector is kept as n values and a last one, the multiple of the roots that is still to be added to them.
+
+  void add_column(Index j, double factor, double* vector) const {
+    const double* values = values_.data() + starts_[j];
+    if (length(j) == n_) {
+      return dispatch([&]<class Target>(Target) LINREG_INLINE { add_multiple<Target>(n_, factor, values, vector); });
+    }
+    const int* positions = positions_.data() + starts_[j];
+    for (Index k = 0, count = length(j); k < count; ++k) vector[positions[k]] += factor * values[k];
+    vector[n_] -= factor * offsets_[j];
+  }
+
+  [[nodiscard]] double product(Index j, const double* vector) const {
+    const double* values = values_.data() + starts_[j];
+    if (length(j) == n_)
+      return dispatch([&]<class Target>(Target) LINREG_INLINE { return dot<Target>(n_, values, vector); });
+    const int* positions = positions_.data() + starts_[j];
+    double sum = vector[n_] * offsets_[j];
+    for (Index k = 0, count = length(j); k < count; ++k) sum += values[k] * vector[positions[k]];
+    return sum;
+  }
+
+  Index n_;
+  bool centre_;
+  Rows rows_;
+  Buffer<double> roots_;
+  Buffer<double> shares_;
+  Index heaviest_ = 0;
+  double total_weight_ = 0;
+  Buffer<Index> starts_;
+  Matrix<double> values_;
+  Matrix<int> positions_;
+  Buffer<double> offsets_;  ///< The means that were not subtracted.
+  Grid<double> residuals_;
+  Buffer<double> spare_;  ///< Zeros.
+};
+
+}  // namespace linreg::detail

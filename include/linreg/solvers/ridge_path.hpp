@@ -1,0 +1,194 @@
+#pragma once
+
+// Ridge at one alpha or many, from every kind of data. The data is read once for all of them.
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "linreg/core/progress.hpp"
+#include "linreg/model/path.hpp"
+#include "linreg/moments/column_summary.hpp"
+#include "linreg/moments/moments.hpp"
+#include "linreg/solvers/least_squares.hpp"
+#include "linreg/solvers/sparse_least_squares.hpp"
+
+namespace linreg::detail {
+
+/// Dense data as LeastSquaresSolver can take it. The rows' system can neither follow a plan nor give each column its
+/// own penalty, so wide data that needs either is stored, standardised if asked.
+template <class Scalar>
+class PlainRows {
+ public:
+  PlainRows(const Dataset<Scalar>& data, const LeastSquares& problem) : data_(data), problem_(problem) {
+    data.check_not_empty();
+    if (!is_wide(data) || (data.expansion == nullptr && !problem.standardize)) return;
+    stored_ = stored_features(data);
+    data_ = data.targets_only();
+    data_.X = strided(stored_);
+    data_.origin = &data;
+    if (!std::exchange(problem_.standardize, false)) return;
+    columns_ = summarize_columns(data, problem.fit_intercept);
+    for (Index j = 0; j < data.features(); ++j) {
+      // Centred first, or a large offset would round away digits.
+      const auto standardised = (stored_.col(j).template cast<double>().array() - shift(j)) * scale(j);
+      stored_.col(j) = standardised.template cast<Scalar>();
+    }
+  }
+
+  [[nodiscard]] const Dataset<Scalar>& data() const { return data_; }
+  [[nodiscard]] LeastSquares problem(double alpha) const {
+    return {alpha, problem_.fit_intercept, problem_.standardize};
+  }
+
+  /// Takes a solution back to the caller's columns.
+  void restore(Solution& solution) const {
+    for (Index t = 0; columns_.size() > 0 && t < solution.targets(); ++t) {
+      for (Index j = 0; j < solution.features(); ++j) {
+        solution.coefficient(j, t) *= scale(j);
+        solution.intercept(t) -= solution.coefficient(j, t) * shift(j);
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] double shift(Index j) const {
+    return problem_.fit_intercept ? columns_[j].unscaled(columns_[j].mean) : 0;
+  }
+  [[nodiscard]] double scale(Index j) const {
+    const double deviation = columns_[j].root_mean_square();
+    return is_rounding<Scalar>(deviation, shift(j)) ? 0 : 1 / deviation;
+  }
+
+  Dataset<Scalar> data_;
+  LeastSquares problem_;
+  Matrix<Scalar> stored_;
+  Buffer<ColumnSummary> columns_;
+};
+
+/// One fit, without the machinery of a path.
+template <class Scalar>
+Solution solve_ridge(const Dataset<Scalar>& data, const LeastSquares& problem) {
+  const PlainRows<Scalar> rows(data, problem);
+  Solution solution = LeastSquaresSolver<Scalar>(rows.data(), rows.problem(problem.alpha)).solve(problem.alpha);
+  rows.restore(solution);
+  return solution;
+}
+
+template <class XType, class YType, class WType>
+ModelFor<XType, YType> fit_ridge(std::string_view who, const LeastSquares& problem, const XType& X, const YType& y,
+                                 const WType& weights) {
+  const ArgumentsFor<XType> arguments(who, X, y, weights);
+  if constexpr (Sparse<XType>) {
+    return SparseSolver(arguments.data(), problem.fit_intercept)
+        .solve(problem)
+        .template model<ModelFor<XType, YType>>(who);
+  } else {
+    return solve_ridge(arguments.data(), problem).template model<ModelFor<XType, YType>>(who);
+  }
+}
+
+template <class Scalar, int Features, int Targets>
+auto fit_ridge(std::string_view who, const LeastSquares& problem, const Moments<Scalar, Features, Targets>& moments) {
+  auto sums = sums_for(who, moments, problem.fit_intercept);
+  return solve_sums<Scalar>(sums, problem).template model<LinearModel<Scalar, Features, Targets>>(who);
+}
+
+/// Ridge as a family of penalised fits; see NetFamily.
+class RidgeFamily {
+ public:
+  RidgeFamily(std::string_view who, const LeastSquares& problem, ProgressMeter& meter)
+      : who_(who), problem_(problem), meter_(&meter) {}
+
+  [[nodiscard]] bool fit_intercept() const { return problem_.fit_intercept; }
+
+  template <class Scalar, class Real>
+  bool solve_sums(CentredSums<Real> sums, Alphas& alphas, PathSink sink) const {
+    const auto squares = [&](Index j) {
+      return times_power_of_two(as<double>(sums.products(j, j)), 2 * sums.columns[j].exponent + sums.weight_exponent);
+    };
+    const double weight = times_power_of_two(as<double>(sums.weight), sums.weight_exponent);
+    bool precise = true;
+    alphas.settle([&] { return grid_ends(sums.features, weight, squares); });
+    each_alpha(alphas.list(), sink, [&](double alpha) {
+      NormalEquations<Real, Scalar> equations(sums, {alpha, problem_.fit_intercept, problem_.standardize});
+      equations.solve();
+      precise = precise && !equations.system().deficient() && equations.accurate(false);
+      return equations.solution(is_last_step<Real, Scalar> ? Method::doubled_cholesky : Method::cholesky, 0);
+    });
+    return precise || is_doubled<Real>;
+  }
+
+  template <class Scalar>
+  void solve(const Dataset<Scalar>& data, Alphas& alphas, PathSink sink) const {
+    const PlainRows<Scalar> rows(data, problem_);
+    settle(data, alphas);
+    LeastSquaresSolver<Scalar> solver(rows.data(), rows.problem(std::ranges::max(alphas.list())));
+    each_alpha(alphas.list(), sink, [&](double alpha) {
+      Solution solution = solver.solve(alpha);
+      rows.restore(solution);
+      return solution;
+    });
+  }
+
+  template <class Scalar>
+  void solve(const SparseDataset<Scalar>& data, Alphas& alphas, PathSink sink) const {
+    SparseSolver<Scalar> solver(data, fit_intercept());
+    settle(data, alphas);
+    each_alpha(alphas.list(), sink,
+               [&](double alpha) { return solver.solve({alpha, problem_.fit_intercept, problem_.standardize}); });
+  }
+
+  /// Turns a grid into a list.
+  template <class Scalar>
+  void settle(const Dataset<Scalar>& data, Alphas& alphas) const {
+    alphas.settle([&] {
+      const Buffer<ColumnSummary> columns = summarize_columns(data, fit_intercept());
+      const double weight = times_power_of_two(columns[0].weight, data.weights.exponent);
+      return grid_ends(data.features(), weight,
+                       [&](Index j) { return weight * square(columns[j].root_mean_square()); });
+    });
+  }
+
+  template <class Scalar>
+  void settle(const SparseDataset<Scalar>& data, Alphas& alphas) const {
+    alphas.settle([&] {
+      const ColumnDesign columns(data, fit_intercept());
+      return grid_ends(data.features(), columns.total_weight(), [&](Index j) {
+        return columns.total_weight() * times_power_of_two(columns.column(j).variance, 2 * columns.column(j).exponent);
+      });
+    });
+  }
+
+ private:
+  /// From an alpha that shrinks every coefficient to a tenth or less, to one that barely touches the smallest column.
+  [[nodiscard]] std::pair<double, double> grid_ends(Index features, double weight,
+                                                    Callback<double(Index)> squares) const {
+    double total = 0;
+    double least = std::numeric_limits<double>::max();
+    for (Index j = 0; j < features; ++j) {
+      if (!(squares(j) > 0)) continue;
+      const double size = problem_.standardize ? weight : squares(j);
+      total += size;
+      least = std::min(least, size);
+    }
+    if (!is_finite(10 * total)) fail<DataError>(who_, "the top of the alpha grid overflows; use smaller units for X");
+    return total > 0 ? std::pair(10 * total, 1e-6 * least) : std::pair(1.0, 1e-3);
+  }
+
+  /// Small alphas go first: a huge one moves the sums to units in which the data would underflow.
+  void each_alpha(const List& values, PathSink sink, Callback<Solution(double)> solve) const {
+    const std::vector<Index> order = falling_order(values);
+    for (auto k = order.rbegin(); k != order.rend(); ++k) {
+      Solution solution = solve(values(*k));
+      sink(*k, solution);
+      meter_->advance();
+    }
+  }
+
+  std::string_view who_;
+  LeastSquares problem_;
+  ProgressMeter* meter_;
+};
+
+}  // namespace linreg::detail

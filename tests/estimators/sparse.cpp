@@ -1,0 +1,84 @@
+#include <Eigen/SparseCore>
+
+#include "support/problems.hpp"
+
+namespace linreg::test {
+namespace {
+
+MatrixXd mostly_zero(Random& random, Index n, Index p) {
+  return (random.matrix(n, p).array() > 0.9).select(random.matrix(n, p), 0);
+}
+
+}  // namespace
+
+TEST_CASE("sparse fits agree with dense ones, by sums and by conjugate gradients") {
+  for (const auto& [n, p] : {std::pair<Index, Index>{300, 10}, {30, 100}, {1500, 300}, {200, 1100}, {2500, 1030}}) {
+    Random random(50);
+    MatrixXd X = mostly_zero(random, n, p);
+    X.col(0) = random.vector(n).array() + 1e6;
+    X.col(1).setZero();
+    X.col(2) = 2 * X.col(3);
+    const VectorXd y = X.rightCols(8).rowwise().sum() + random.vector(n);
+    const VectorXd weights = random.counts(n);
+    const Eigen::SparseMatrix<double> by_columns = X.sparseView();
+    const Eigen::SparseMatrix<double, Eigen::RowMajor> by_rows = by_columns;
+    INFO("shape ", Index{n}, " x ", Index{p});
+    const auto check = [&](const auto& estimator) {
+      const auto dense = estimator.fit(X, y, weights);
+      const auto sparse = estimator.fit(by_columns, y, weights);
+      CHECK(distance(sparse.coefficients(), dense.coefficients()) < 1e-9);
+      CHECK(distance(sparse.predict(by_rows), dense.predict(X)) < 1e-8);
+      CHECK(estimator.fit(by_rows, y, weights).coefficients() == sparse.coefficients());
+    };
+    check(LinearRegression{});
+    check(Ridge{0.5});
+    check(Ridge{0.5, false});
+    check(ElasticNet{1e-3});
+  }
+}
+
+TEST_CASE("sparse ridge takes weights as repeated rows, in float and uncompressed too") {
+  const SixPoints points;
+  const VectorXd expected = column({-0.0303951368, 1.3844984802, 0.1048632219});
+  Eigen::SparseMatrix<double> X = columns({points.x, points.z}).sparseView();
+  check_each(parameters(Ridge{2}.fit(X, points.y, points.weights)), expected);
+  const LinearModel<float> narrow = Ridge{2}.fit(X.cast<float>(), points.y, points.weights);
+  check_each(parameters(narrow), expected, 1e-7);
+  X.reserve(Eigen::Vector2i(5, 5));
+  check_each(parameters(Ridge{2}.fit(X, points.y, points.weights)), expected);
+}
+
+TEST_CASE("a sparse matrix too large to make dense is fitted") {
+  constexpr Index n = 300'000;
+  VectorXd codes(n);
+  for (Index i = 0; i < n; ++i) codes(i) = static_cast<double>(i / 3);
+  const Eigen::SparseMatrix<double> X = OneHotEncoder{}.fit(codes).transform_sparse(codes);
+  REQUIRE(X.cols() == 100'000);
+  const VectorXd y = codes.array().sin();
+  CHECK(distance(LinearRegression{}.fit(X, y).predict(X), y) < 1e-10);
+  CHECK(r2_score(y, Lasso{1e-7}.fit(X, y).predict(X)) > 0.999);
+  CHECK_FAILS(RidgeCV{}.fit(X, y), LimitError, "set folds");
+}
+
+TEST_CASE("sparse one-hot columns equal the dense ones") {
+  const MatrixXd codes = columns({Random(51).counts(40), Random(52).counts(40)});
+  const auto encoder = OneHotEncoder{.drop_first = true}.fit(codes);
+  CHECK(MatrixXd(encoder.transform_sparse(codes)) == encoder.transform(codes));
+}
+
+TEST_CASE("bad sparse input is refused with its place") {
+  Random random(53);
+  for (const Index p : {5, 2000}) {
+    Eigen::SparseMatrix<double> X = mostly_zero(random, 30, p).sparseView();
+    const VectorXd y = random.vector(30);
+    CHECK_FAILS(Ridge{}.fit(X, y.head(3)), ShapeError, "y has 3 rows but X has 30");
+    CHECK_FAILS(LinearModel(1, 0).predict(X), ShapeError, "columns but must have 1");
+    X.coeffRef(17, 3) = not_a_number();
+    CHECK_FAILS(Ridge{}.fit(X, y), DataError, "X(17, 3) is NaN");
+    CHECK_FAILS(Lasso{}.fit(X, y), DataError, "X(17, 3) is NaN");
+    CHECK_FAILS(RidgeCV{}.fit(X, y), DataError, "X(17, 3) is NaN");
+    CHECK_FAILS(LinearModel(VectorXd::Zero(p), 0).predict(X), DataError, "X(17, 3) is NaN");
+  }
+}
+
+}  // namespace linreg::test
