@@ -52,7 +52,6 @@ class Job {
       for ([[maybe_unused]] auto step : state) benchmark::DoNotOptimize(work());
       state.counters["megabytes"] = extra;
     };
-    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library keeps what it registers.
     benchmark::RegisterBenchmark(task_.c_str(), timed)->UseRealTime()->MinTime(0.02)->Repetitions(slow ? 3 : 9);
     benchmark::JSONReporter reporter;
     benchmark::RunSpecifiedBenchmarks(&reporter);

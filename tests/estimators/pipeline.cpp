@@ -48,7 +48,7 @@ TEST_CASE("neither a fit nor a prediction builds the expanded matrix") {
   Eigen::internal::set_is_malloc_allowed(false);
   fitted.predict(problem.X, predicted);
   Eigen::internal::set_is_malloc_allowed(true);
-  CHECK(bytes_allocated() - before < 400'000 * 34 * sizeof(double) / 4);
+  CHECK(bytes_allocated() - before < sizeof(double) * 400'000 * 34 / 4);
   CHECK(r2_score(problem.y, predicted) > 0.5);
 }
 

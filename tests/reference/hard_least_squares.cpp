@@ -11,7 +11,7 @@ namespace {
 /// Checks the fit from the rows and the fit from their Moments.
 template <class Scalar = double>
 void check_fit(const MatrixXd& X, const VectorXd& y, const VectorXd& expected, Index rank, double tolerance = 1e-12) {
-  const Matrix<Scalar> rows = X.cast<Scalar>();
+  const auto& rows = X.cast<Scalar>();
   Moments<Scalar> seen(X.cols());
   seen.add(rows, y);
   for (const auto& model : {LinearRegression{}.fit(rows, y), LinearRegression{}.fit(seen)}) {

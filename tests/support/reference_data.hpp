@@ -15,7 +15,7 @@
 namespace linreg::test {
 
 inline const char* reference_folder() { return std::getenv("LINREG_REFERENCE_DATA"); }
-inline doctest::skip needs_reference_data() { return doctest::skip(reference_folder() == nullptr); }
+inline auto needs_reference_data() { return doctest::skip(reference_folder() == nullptr); }
 
 inline std::filesystem::path reference_file(const std::string& name) {
   const char* folder = reference_folder();

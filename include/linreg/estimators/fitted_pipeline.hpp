@@ -87,14 +87,14 @@ class FittedPipeline {
 
   /// Calls use(table) with the last transformer's output. X is taken in the scalar type of the fit.
   template <class XType, class Use>
-  auto through_steps(const XType& X, const Use& use) const {
+  [[nodiscard]] auto through_steps(const XType& X, const Use& use) const {
     const detail::Arguments<Scalar> arguments(name, X);
     detail::check_columns(name, "X", arguments.data().features(), features_);
     return from_step<0>(detail::as_given<XType>(arguments.data()), use);
   }
 
   template <std::size_t Position, class XType, class Use>
-  auto from_step(const XType& X, const Use& use) const {
+  [[nodiscard]] auto from_step(const XType& X, const Use& use) const {
     if constexpr (Position == sizeof...(Steps)) {
       return use(X);
     } else {

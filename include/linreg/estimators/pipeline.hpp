@@ -36,7 +36,8 @@ class Pipeline {
 
  private:
   template <std::size_t Position, class XType, class YType, class WType, class... Fitted>
-  auto fit_from(Index features, const XType& X, const YType& y, const WType& weights, const Fitted&... done) const {
+  [[nodiscard]] auto fit_from(Index features, const XType& X, const YType& y, const WType& weights,
+                              const Fitted&... done) const {
     const auto& next = std::get<Position>(steps_);
     if constexpr (Position + 1 < sizeof...(Steps)) {
       const auto fitted = detail::fit_step(next, X, weights);

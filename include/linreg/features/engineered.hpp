@@ -125,10 +125,10 @@ struct AddColumn {
     const detail::Input<Scalar> input("AddColumn", X);
     const detail::View<Scalar> view = input.view();
     Matrix<Scalar> out = detail::allocate_matrix<Scalar>("AddColumn", view.rows, view.columns + 1);
-    detail::copy_values(view, detail::strided(out));
+    detail::write_features<Scalar>({"AddColumn", view}, detail::strided(out).middle_columns(0, view.columns));
     Eigen::RowVectorXd row(view.columns);
     for (Index i = 0; i < view.rows; ++i) {
-      detail::copy_values(view.middle_rows(i, 1), detail::strided(row));
+      for (Index j = 0; j < view.columns; ++j) row.data()[j] = view(i, j);
       const auto result = static_cast<Scalar>(function(std::as_const(row)));
       if (!detail::is_finite(result)) {
         detail::fail<DataError>("AddColumn", "the function gives ", result, " for row ", i, "; it must be finite");

@@ -21,8 +21,9 @@ namespace detail {
 inline std::optional<double> parse_number(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   double value = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  const char* first = text.data();
+  const char* end = first + text.size();
+  const auto [stop, error] = std::from_chars(first, end, value);
   return error == std::errc{} && stop == end && is_finite(value) ? std::optional(value) : std::nullopt;
 }
 

@@ -92,11 +92,11 @@ class Cholesky {
 
  private:
   struct Pivot {
-    Index column;
+    Index column = 0;
     PivotRule rule;
-    double norm;
-    Real unexplained;  ///< The squared norm that the pivots so far leave of this column.
-    Real reciprocal;   ///< 1 / L(k, k).
+    double norm = 0;
+    Real unexplained{};  ///< The squared norm that the pivots so far leave of this column.
+    Real reciprocal{};   ///< 1 / L(k, k).
   };
 
   /// Pivots between two updates by the Gram kernel: enough rows for a tile, few enough to stay in cache.

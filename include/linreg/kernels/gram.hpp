@@ -54,8 +54,9 @@ class GramKernel {
   using P = Packs<Real, Target>;
   using Pack = typename P::Pack;
 
-  /// The largest square of sums that leaves registers for one side's operands and a few more.
-  static constexpr int side = Target::registers == 32 ? (is_doubled<Real> ? 3 : 5) : (is_doubled<Real> ? 2 : 3);
+  /// The largest square of sums that leaves registers for one side's operands and a few more: 5 or 3 to a
+  /// side, and at doubled precision 3 or 2.
+  static constexpr int side = 1 + Target::registers / (is_doubled<Real> ? 16 : 8);
 
   /// Where the sum for row r and column c of a block is kept. A diagonal block has only its lower triangle.
   template <std::size_t Height, bool Diagonal>

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cmath>
+#include <cstdint>
 #include <cstring>
 #include <utility>
 
@@ -90,6 +91,19 @@ struct Lanes {
     return copy;
   }
 };
+
+/// One of the four signed bytes of each of a register's worth of words.
+template <class Target>
+LINREG_INLINE Lanes<float, Target> load_byte(const std::uint32_t* words, unsigned byte) {
+  using Floats = Lanes<float, Target>;
+  const auto highest = Lanes<std::uint32_t, Target>::load(words).native << (24 - 8 * byte);
+#ifdef LINREG_VECTOR_LANES
+  using Signed = typename Lanes<std::int32_t, Target>::Native;
+  return {__builtin_convertvector(reinterpret_cast<Signed>(highest) >> 24, typename Floats::Native)};
+#else
+  return Floats{static_cast<float>(static_cast<std::int32_t>(highest) >> 24)};
+#endif
+}
 
 /// a b - near, with the product exact. `near` is some rounding of that product.
 template <class Target>

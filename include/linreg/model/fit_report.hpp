@@ -35,7 +35,7 @@ inline std::string_view to_string(Method method) {
 /// What a fit learned besides the coefficients.
 struct FitReport {
   Method method = Method::given;
-  /// Of X, centred if the model has an intercept. A ridge penalty makes it full. It is 0, as is `condition`,
+  /// Of X, centred if the model has an intercept. A ridge penalty makes it full. It is 0
   /// if the method factors no matrix of all the columns.
   Index rank = 0;
   /// An estimate, a little low, of the condition number of the independent columns once centred and scaled to unit

@@ -89,7 +89,7 @@ struct CentredSums {
     const Real factor = weight * other.weight / total;
     // Stepping from the heavier mean keeps a light part's distance from swamping it.
     const bool heavier = as<double>(weight) >= as<double>(other.weight);
-    const Doubled step = as<Doubled>((heavier ? other.weight : -weight) / total);
+    const auto step = as<Doubled>((heavier ? other.weight : -weight) / total);
     Buffer<Real> gaps(size());
     for (Index j = 0; j < size(); ++j) {
       raise_exponent(j, other.columns[j].exponent);

@@ -22,16 +22,16 @@ Grid<Doubled> sum_outer_products(const Storage& matrix, Index extras, const Weig
     Buffer<Index> positions(size);
     Buffer<Doubled> values(size);
     for (Index k = vectors.first; k < vectors.end; ++k) {
-      const Doubled factor = as<Doubled>(weight(k));
+      const auto factor = as<Doubled>(weight(k));
       if (factor.high == 0) continue;
       Index count = 0;
       for (typename Storage::InnerIterator entry(matrix, k); entry; ++entry, ++count) {
         positions[count] = entry.index();
         values[count] = value(entry.value(), entry.index());
       }
-      for (Index e = 0; e < extras; ++e, ++count) {
-        positions[count] = matrix.innerSize() + e;
-        values[count] = extra(k, e);
+      for (Index more = 0; more < extras; ++more, ++count) {
+        positions[count] = matrix.innerSize() + more;
+        values[count] = extra(k, more);
       }
       dispatch([&]<class Target>(Target) LINREG_INLINE {
         for (Index b = 0; b < count; ++b) {

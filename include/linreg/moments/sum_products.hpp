@@ -32,9 +32,10 @@ Tiling gram_tiling(Index rows, Index columns) {
   const Index height = steps * register_bytes() / static_cast<Index>(sizeof(WordOf<Real>));
   // A product costs a sixteenth of what reading a value does, and four times that at doubled precision.
   Tiling tiling = Tiling::of(rows, height, rows * columns * (32 + columns * (is_doubled<Real> ? 4 : 1)) / 32);
-  // Each task keeps its own sums until all have ended. Together they may take a few megabytes, or an eighth of X.
-  const Index affordable =
-      std::max((Index{4} << 20) / (columns * columns * Index{sizeof(TotalOf<Real>)}), rows / (8 * columns));
+  // Each task keeps its own sums until all have ended. Together they may take a few megabytes, or up to eight may take
+  // an eighth of X.
+  const Index affordable = std::max((Index{4} << 20) / (columns * columns * Index{sizeof(TotalOf<Real>)}),
+                                    std::min(rows / (8 * columns), Index{8}));
   tiling.tasks =
       std::min(tiling.tasks, power_of_two_below(std::max(affordable, Index{columns < shared_tile_columns ? 2 : 1})));
   tiling.parallel_tasks = columns < shared_tile_columns || tiling.tasks % thread_count() == 0;

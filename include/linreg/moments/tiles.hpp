@@ -30,8 +30,9 @@ struct Tiling {
   static Tiling streaming(Index rows, Index columns) {
     constexpr Index tile_bytes = 32 << 10;  // Most of a first-level cache.
     const Index lines = tile_bytes / (cache_line * (columns + 1) * (is_doubled<Real> ? 2 : 1));
-    const Index least = columns < 4096 ? (is_doubled<Real> && columns < 128 ? 32 : 8)
-                                       : 1;  // Shorter runs of a column waste the memory bus.
+    // Shorter runs of a column waste the memory bus, and at doubled precision do not repay summing their lanes.
+    Index least = is_doubled<Real> && columns < 128 ? 32 : 8;
+    if (columns >= 4096) least = 1;
     return of(rows, std::clamp(lines / 8 * 8, least, Index{64}) * rows_per_line<Real>, rows * columns);
   }
 };

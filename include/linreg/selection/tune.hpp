@@ -27,7 +27,7 @@ double error_from_sums(const CentredSums<Real>& sums, const Solution& solution, 
     }
     int unit = exponent_of(solution.intercept(t));
     for (const auto& [j, value] : terms) unit = std::max(unit, exponent_of(value) + sums.columns[j].exponent);
-    Doubled mean = as<Doubled>(times_power_of_two(solution.intercept(t), -unit));
+    auto mean = as<Doubled>(times_power_of_two(solution.intercept(t), -unit));
     Real squares{};
     double gross = 0;
     for (auto term = terms.begin(); term != terms.end(); ++term) {

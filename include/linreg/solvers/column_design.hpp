@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <memory>
 #include <numeric>
 #include <span>
 #include <utility>
@@ -14,6 +15,7 @@
 #include "linreg/moments/row_subsets.hpp"
 #include "linreg/moments/sparse_dataset.hpp"
 #include "linreg/moments/write_features.hpp"
+#include "linreg/solvers/coarse_columns.hpp"
 #include "linreg/solvers/design.hpp"
 
 namespace linreg::detail {
@@ -77,33 +79,57 @@ class ColumnDesign final : public Design<double> {
   double reset(std::span<const Index> support, const double* slopes, Index target) override {
     Index entries = 0;
     for (const Index j : support) entries += length(j);
-    // Each part has residuals of its own to clear and add, so it must have several times as many entries.
-    const Index parts = task_count(std::min(entries / 4, entries / n_ << 11), std::min(std::ssize(support), Index{8}));
-    const auto add = [&](Span range) {
-      Grid<double> part(n_ + 1, 1);
-      for (Index k = range.first; k < range.end; ++k) {
-        const Index j = support[static_cast<std::size_t>(k)];
-        if (slopes[j] != 0) add_column(j, -slopes[j], part.column(0));
-      }
-      return part;
-    };
-    residuals_ = parallel_sum<Grid<double>>({0, std::ssize(support)}, parts, add);
+    residuals_ = sum_columns(std::ssize(support), entries, [&](Index k, double* part) {
+      const Index j = support[static_cast<std::size_t>(k)];
+      if (slopes[j] != 0) add_column(j, -slopes[j], part);
+    });
     double* residuals = residuals_.column(0);
     if (target != no_target) add_column(features() + target, 1, residuals);
-    return dispatch([&]<class Target>(Target) LINREG_INLINE {
-      add_multiple<Target>(n_, std::exchange(residuals[n_], 0.0), roots_.data(), residuals);
-      return dot<Target>(n_, residuals, residuals);
-    });
+    return Vector<double>::Map(residuals, n_).squaredNorm();
   }
 
   void move(Index j, double step) override { add_column(j, -step, residuals_.column(0)); }
 
   [[nodiscard]] double correlation(Index j) const override { return product(j, residuals_.column(0)); }
 
-  void correlations(double* out) const override {
-    for_column_ranges([&](Span range) {
-      for (Index j = range.first; j < range.end; ++j) out[j] = correlation(j);
+  void correlations(std::span<const Index> columns, double* out) const override {
+    const Index tasks = task_count(std::ssize(columns) * (values_.size() / this->columns()), std::ssize(columns));
+    parallel_for(tasks, [&](Index task) {
+      const Span range = Span{0, std::ssize(columns)}.piece(task, tasks);
+      for (Index k = range.first; k < range.end; ++k) out[k] = correlation(columns[static_cast<std::size_t>(k)]);
     });
+  }
+
+  void screen(const double* limits, double* out) override {
+    // The coarse copy costs about five passes to make, and gains nothing on columns that stay in the cache.
+    constexpr Index least_entries = 1 << 19;
+    if (++screenings_ == 5 && starts_[features()] == n_ * features() && values_.size() > least_entries)
+      make_coarse_copy();
+    if (coarse_) coarse_->set_vector(residuals_.column(0));
+    for_column_ranges([&](Span range) {
+      if (coarse_) coarse_->estimate(range, out);
+      for (Index j = range.first; j < range.end; ++j) {
+        if (!coarse_ || std::abs(out[j]) + coarse_->error(j) >= limits[j]) out[j] = correlation(j);
+      }
+    });
+  }
+
+  [[nodiscard]] Index rows() const { return n_; }
+
+  /// The centred target.
+  [[nodiscard]] Vector<double> target_values(Index t) const {
+    return Vector<double>::Map(&values_(starts_[features() + t]), n_);
+  }
+
+  /// The sum over the columns of step(j, column j's product with `values`) times column j, in one pass.
+  template <class Step>
+  [[nodiscard]] Vector<double> combine(Vector<double> values, const Step& step) const {
+    values.conservativeResize(n_ + 1);
+    values(n_) = 0;
+    const Grid<double> sum = sum_columns(features(), starts_[features()], [&](Index j, double* part) {
+      add_column(j, step(j, product(j, values.data())), part);
+    });
+    return Vector<double>::Map(sum.column(0), n_);
   }
 
   void products(Index j, std::span<const Index> others, double* out) override {
@@ -148,6 +174,27 @@ class ColumnDesign final : public Design<double> {
   void for_column_ranges(Callback<void(Span)> visit) const {
     const Index tasks = task_count(std::max(values_.size(), features()), features());
     parallel_for(tasks, [&](Index task) { visit(Span{0, features()}.piece(task, tasks)); });
+  }
+
+  void make_coarse_copy() {
+    coarse_ = std::make_unique<CoarseColumns>(n_, features());
+    for_column_ranges([&](Span range) {
+      for (Index j = range.first; j < range.end; ++j) coarse_->set_column(j, &values_(starts_[j]));
+    });
+  }
+
+  /// The centred vector that add(k, vector) builds up over `count` columns with `entries` entries in all.
+  template <class Add>
+  [[nodiscard]] Grid<double> sum_columns(Index count, Index entries, const Add& add) const {
+    // Each part has a vector of its own to clear and add, so it must have many times as many entries.
+    const Index parts = task_count(entries / 4, std::min({count, entries / (16 * n_), Index{8}}));
+    auto sum = parallel_sum<Grid<double>>({0, count}, parts, [&](Span range) {
+      Grid<double> part(n_ + 1, 1);
+      for (Index k = range.first; k < range.end; ++k) add(k, part.column(0));
+      return part;
+    });
+    Vector<double>::Map(sum.column(0), n_) += std::exchange(sum(n_, 0), 0.0) * Vector<double>::Map(roots_.data(), n_);
+    return sum;
   }
 
   template <class Data>
@@ -220,6 +267,8 @@ class ColumnDesign final : public Design<double> {
   Matrix<int> positions_;
   Buffer<double> offsets_;  ///< The means that were not subtracted.
   Grid<double> residuals_;
+  std::unique_ptr<CoarseColumns> coarse_;
+  Index screenings_ = 0;
   Buffer<double> spare_;  ///< Zeros.
 };
 

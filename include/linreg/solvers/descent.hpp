@@ -62,7 +62,7 @@ class Descent {
   }
 
   [[nodiscard]] double intercept() const {
-    Doubled best = as<Doubled>(cost_->target().mean);
+    auto best = as<Doubled>(cost_->target().mean);
     for (Index j = 0; j < p_; ++j) best = best - as<Doubled>(cost_->column(j).mean) * as<Doubled>(point_[j]);
     return times_power_of_two(free_intercept_ ? point_[p_] : as<double>(best), cost_->target().exponent);
   }

@@ -44,9 +44,16 @@ class Design {
   /// Adds to slope j.
   virtual void move(Index j, double step) = 0;
 
-  /// The product of column j with the residuals; and that of every column.
+  /// The product of column j with the residuals; and those of some columns.
   [[nodiscard]] virtual double correlation(Index j) const = 0;
-  virtual void correlations(double* out) const = 0;
+  virtual void correlations(std::span<const Index> columns, double* out) const {
+    for (const Index j : columns) *out++ = correlation(j);
+  }
+
+  /// Every column's correlation. One that is certainly smaller in size than limits[j] may be approximate.
+  virtual void screen(const double* /*limits*/, double* out) {
+    for (Index j = 0; j < features_; ++j) out[j] = correlation(j);
+  }
 
   /// The products of column j with others.
   virtual void products(Index j, std::span<const Index> others, Real* out) = 0;
@@ -112,9 +119,6 @@ class SumsDesign final : public Design<Real> {
   }
 
   [[nodiscard]] double correlation(Index j) const override { return as<double>(correlations_[j]); }
-  void correlations(double* out) const override {
-    std::transform(correlations_.data(), correlations_.data() + this->features(), out, as<double, Real>);
-  }
 
   void products(Index j, std::span<const Index> others, Real* out) override {
     for (const Index k : others) *out++ = products_(k, j);

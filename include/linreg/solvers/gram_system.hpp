@@ -54,24 +54,24 @@ class GramSystem {
   /// With the dependent columns equal to the others times B, that is x = [I B]ᵀ (I + B Bᵀ)⁻¹ [I B] x.
   void project(Real* x) {
     if (!deficient_ || rank() == 0) return;
-    if (!projector_) prepare_projection();
+    const Cholesky<Real>& projector = projector_ ? *projector_ : prepare_projection();
     const auto entry = [&](Index k) { return times_power_of_two(x[factor_.order(k)], unit_ - factor_.exponent(k)); };
     const auto assign = [&](Index k, const Real& value) {
       x[factor_.order(k)] = times_power_of_two(value, factor_.exponent(k) - unit_);
     };
     Buffer<Real> basic(rank());
     for (Index k = 0; k < rank(); ++k) {
-      const Index i = projector_->order(k);
+      const Index i = projector.order(k);
       basic[k] = entry(i);
       for (Index j = rank(); j < size(); ++j) basic[k] = basic[k] + share(j, i) * entry(j);
     }
-    projector_->solve(basic.data());
+    projector.solve(basic.data());
     for (Index j = rank(); j < size(); ++j) {
       Real sum{};
-      for (Index k = 0; k < rank(); ++k) sum = sum + share(j, projector_->order(k)) * basic[k];
+      for (Index k = 0; k < rank(); ++k) sum = sum + share(j, projector.order(k)) * basic[k];
       assign(j, sum);
     }
-    for (Index k = 0; k < rank(); ++k) assign(projector_->order(k), basic[k]);
+    for (Index k = 0; k < rank(); ++k) assign(projector.order(k), basic[k]);
   }
 
  private:
@@ -80,7 +80,7 @@ class GramSystem {
     return times_power_of_two(factor_.dependency(j, k), factor_.exponent(j) - factor_.exponent(k));
   }
 
-  void prepare_projection() {
+  const Cholesky<Real>& prepare_projection() {
     constexpr Index height = 128;
     Grid<Real> gram(rank(), rank());
     TileBuffer<Real> storage(std::min(height, size() - rank()), rank());
@@ -92,8 +92,8 @@ class GramSystem {
       add_gram(tile, {gram.column(0), rank()});
     }
     for (Index k = 0; k < rank(); ++k) gram(k, k) = gram(k, k) + as<Real>(1.0);
-    projector_.emplace(std::move(gram), Buffer<PivotRule>(rank(), {}));
     unit_ = (factor_.exponent(0) + factor_.exponent(rank() - 1)) / 2;
+    return projector_.emplace(std::move(gram), Buffer<PivotRule>(rank(), {}));
   }
 
   /// The largest eigenvalue of x -> scale apply(scale x), by power iteration from `x`.

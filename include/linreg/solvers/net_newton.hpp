@@ -80,7 +80,9 @@ class NetNewton {
 
   [[nodiscard]] Vector<double> pulls(std::span<const Index> columns) const {
     Vector<double> values(std::ssize(columns));
-    std::ranges::transform(columns, values.data(), [&](Index j) { return point_->pull(j); });
+    point_->design().correlations(columns, values.data());
+    std::ranges::transform(columns, std::span(values.data(), columns.size()), values.data(),
+                           [&](Index j, double value) { return point_->pull(j, value); });
     return values;
   }
 
@@ -104,8 +106,8 @@ class NetNewton {
       Index k = 0;
       for (const Index j : columns) scattered_[j] = v(k++);
       point_->design().reset(columns, scattered_.data(), Design<Real>::no_target);
-      std::ranges::transform(columns, out.data(), [&](Index j) { return -point_->design().correlation(j); });
-      out += ridge.cwiseProduct(v);
+      point_->design().correlations(columns, out.data());
+      out = ridge.cwiseProduct(v) - out;
     };
     const auto precondition = [&](Vector<double>& v) { v = with_factor ? solve(v) : v.cwiseProduct(weights).eval(); };
     // The signs may yet change, so six digits are enough for one step; but not less than rounding allows.

@@ -66,7 +66,11 @@ class NetPoint {
  public:
   /// Starts at the feasible point nearest zero.
   NetPoint(Design<Real>& design, const NetProblem& problem, Index target)
-      : design_(&design), target_(target), slopes_(design.features(), 0.0), coordinates_(design.features()) {
+      : design_(&design),
+        target_(target),
+        slopes_(design.features(), 0.0),
+        coordinates_(design.features()),
+        l1_(design.features(), 0.0) {
     const int unit = design.target(target).exponent;
     const auto limited = [](double value, int exponent) {
       const double scaled = times_power_of_two(value, exponent);
@@ -100,13 +104,16 @@ class NetPoint {
   /// The columns being worked on. Every slope outside them is 0.
   [[nodiscard]] std::vector<Index>& working_set() { return working_; }
 
-  void set_alpha(double alpha) { alpha_ = alpha; }
+  void set_alpha(double alpha) {
+    alpha_ = alpha;
+    const int unit = design_->target(target_).exponent;
+    for (Index j = 0; j < l1_.size(); ++j) l1_[j] = penalty(coordinates_[j].l1, coordinates_[j].exponent - unit);
+  }
   [[nodiscard]] double alpha() const { return alpha_; }
 
   /// The weights of |slope| and of slope² / 2.
-  [[nodiscard]] double l1(Index j) const {
-    return penalty(coordinates_[j].l1, coordinates_[j].exponent - design_->target(target_).exponent);
-  }
+  [[nodiscard]] double l1(Index j) const { return l1_[j]; }
+  [[nodiscard]] const double* l1s() const { return l1_.data(); }
   [[nodiscard]] double l2(Index j) const { return penalty(coordinates_[j].l2, 2 * coordinates_[j].exponent); }
 
   /// The alpha at which l1(j) is this large.
@@ -126,8 +133,8 @@ class NetPoint {
   [[nodiscard]] bool is_free(Index j) const { return floor(j) < slopes_[j] && slopes_[j] < ceiling(j); }
 
   /// Minus the objective's derivative in a free slope.
-  [[nodiscard]] double pull(Index j) const {
-    return design_->correlation(j) - l2(j) * slopes_[j] - std::copysign(l1(j), slopes_[j]);
+  [[nodiscard]] double pull(Index j, double correlation) const {
+    return correlation - l2(j) * slopes_[j] - std::copysign(l1(j), slopes_[j]);
   }
 
   /// How fast the objective falls as slope j moves the better way that its bounds allow; not above 0 at the minimum.
@@ -175,9 +182,10 @@ class NetPoint {
   [[nodiscard]] double duality_gap(const double* correlations) const {
     double shrink = 1;
     for (Index j = 0; j < design_->features(); ++j) {
+      if (shrink * std::abs(correlations[j]) <= l1(j)) continue;
       const double bound = correlations[j] > 0 ? coordinates_[j].upper : -coordinates_[j].lower;
       const bool limits = bound == NetProblem::huge && coordinates_[j].l2 == 0 && l1(j) > 0;
-      if (limits && shrink * std::abs(correlations[j]) > l1(j)) shrink = l1(j) / std::abs(correlations[j]);
+      if (limits) shrink = l1(j) / std::abs(correlations[j]);
     }
     double gap = square(1 - shrink) * mean_square_ / 2;
     for (Index j = 0; j < design_->features(); ++j) {
@@ -220,6 +228,7 @@ class NetPoint {
   Index target_;
   Buffer<double> slopes_;
   Buffer<Coordinate> coordinates_;
+  Buffer<double> l1_;
   std::vector<Index> working_;
   double alpha_ = 0;
   double mean_square_ = 0;

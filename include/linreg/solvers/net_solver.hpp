@@ -27,7 +27,7 @@ class NetSolver {
         correlations_(design.features()),
         is_working_(design.features(), false) {
     for (const Index j : point_.working_set()) is_working_[j] = true;
-    design.correlations(correlations_.data());
+    design.screen(point_.l1s(), correlations_.data());
   }
 
   NetSolver(const NetSolver&) = delete;
@@ -42,6 +42,7 @@ class NetSolver {
   [[nodiscard]] double top_alpha() {
     minimise(std::numeric_limits<double>::max());
     point_.set_alpha(0);
+    point_.design().screen(point_.l1s(), correlations_.data());
     double top = 0;
     for (Index j = 0; j < correlations_.size(); ++j) {
       const double violation = point_.violation(j, correlations_[j]);
@@ -69,7 +70,8 @@ class NetSolver {
     std::erase_if(point_.working_set(), [&](Index j) { return !(is_working_[j] = point_.slope(j) != 0); });
     for (bool first = true; widen_working_set() || first; first = false) {
       const bool converged = minimise_working_set();
-      point_.design().correlations(correlations_.data());
+      point_.design().screen(point_.l1s(), correlations_.data());
+      for (const Index j : point_.working_set()) correlations_[j] = point_.design().correlation(j);
       if (!converged) return false;
     }
     return true;

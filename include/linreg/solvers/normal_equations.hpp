@@ -55,9 +55,9 @@ class NormalEquations {
     bool helped = false;
     Buffer<Real> step(p_);
     for (Index t = 0; t < targets_.size(); ++t) {
-      const Doubled total = as<Doubled>(gradients(sums_.size(), t));
+      const auto total = as<Doubled>(gradients(sums_.size(), t));
       for (Index j = 0; j < p_; ++j) {
-        Doubled gradient = as<Doubled>(gradients(j, t));
+        auto gradient = as<Doubled>(gradients(j, t));
         if (problem_.alpha > 0) gradient = gradient - as<Doubled>(penalties_[j]) * slopes_(j, t);
         step[j] = as<Real>(gradient - as<Doubled>(sums_.columns[j].mean.low * total.high));
       }

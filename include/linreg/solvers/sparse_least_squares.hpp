@@ -7,10 +7,10 @@
 #include <cmath>
 #include <numeric>
 #include <optional>
+#include <utility>
 
 #include "linreg/moments/sparse_sums.hpp"
 #include "linreg/solvers/column_design.hpp"
-#include "linreg/solvers/conjugate_gradients.hpp"
 #include "linreg/solvers/tall_least_squares.hpp"
 
 namespace linreg::detail {
@@ -52,53 +52,69 @@ class SparseSolver {
  private:
   [[nodiscard]] bool can_store() const { return data_.features() <= largest_sparse_gram; }
 
-  /// Solves for one target, and returns whether the result can be trusted.
+  /// Solves for one target, and returns whether the result can be trusted. The steps are those of CGLS, arranged so
+  /// that one pass over X makes both the gradient and X times the next direction.
   bool iterate(const LeastSquares& problem, Index t, Solution& solution) {
     ColumnDesign& columns = design();
     const Index p = columns.features();
-    Rows all(static_cast<std::size_t>(p));
-    std::iota(all.begin(), all.end(), 0);
     Vector<double> ridge(p);
     Vector<double> weights(p);  // 1 / each column's curvature.
     Vector<double> reach(p);    // The preconditioner.
     describe(problem, ridge, weights, reach);
 
-    const auto gradient = [&](const Vector<double>& slopes, Index target, Vector<double>& out) {
-      columns.reset(all, slopes.data(), target);
-      columns.correlations(out.data());
-      out = ridge.cwiseProduct(slopes) - out;
-    };
-    const auto size = [&](const Vector<double>& v) { return std::sqrt(v.cwiseAbs2().dot(weights)); };
     Vector<double> slopes = Vector<double>::Zero(p);
-    Vector<double> right(p);
-    gradient(slopes, t, right);
-    const double start = size(right);
-    const Index most_steps = can_store() ? 1000 : 100'000;
-
-    // The residual falls by 2 / sqrt(condition) a step, so its pace tells how much lower than the promise it must go.
-    double condition = 1;
-    Index steps = 0;
-    const auto go_on = [&](Index step, const Vector<double>& residual) {
-      steps = step;
-      const double fall = start == 0 ? 0 : size(residual) / start;
-      if (fall <= epsilon<double>) return false;
-      if (fall < 0.5) condition = std::max(square(2 * static_cast<double>(step) / std::log(fall)), 1.0);
-      return fall * condition > promised_error<Scalar> / 4 && step < most_steps;
+    Vector<double> direction = slopes;
+    Vector<double> pulls(p);
+    Vector<double> residuals = columns.target_values(t);
+    Vector<double> change = Vector<double>::Zero(columns.rows());  // X times the direction.
+    const auto pass = [&](const Vector<double>& values) {
+      return columns.combine(
+          values, [&](Index j, double product) { return reach(j) * (pulls(j) = product - ridge(j) * slopes(j)); });
     };
-    slopes = conjugate_gradients<Vector<double>>(
-        -right, [&](const Vector<double>& v, Vector<double>& out) { gradient(v, columns.no_target, out); },
-        [&](Vector<double>& v) { v.array() *= reach.array(); }, go_on);
+    const auto size = [&] { return std::sqrt(pulls.cwiseAbs2().dot(weights)); };
 
-    // The residual that the iteration keeps can drift from the true one.
-    gradient(slopes, t, right);
-    const double error = start == 0 ? 0 : size(right) / start * condition;
+    Pace pace;
+    const Index most_steps = can_store() ? 1000 : 100'000;
+    for (double last_energy = 1; pace.steps < most_steps; ++pace.steps) {
+      const Vector<double> fitted = pass(residuals);
+      if (pace.error(size()) <= promised_error<Scalar> / 2 || pace.fall <= 8 * epsilon<double>) break;
+      const double energy = pulls.cwiseAbs2().dot(reach);
+      direction = reach.cwiseProduct(pulls) + (energy / last_energy) * direction;
+      change = fitted + (energy / std::exchange(last_energy, energy)) * change;
+      const double curvature = change.squaredNorm() + direction.cwiseAbs2().dot(ridge);
+      if (!(curvature > 0)) break;
+      slopes += (energy / curvature) * direction;
+      residuals -= (energy / curvature) * change;
+    }
+
+    // The residuals that the iteration keeps can drift from the true ones.
+    Rows all(static_cast<std::size_t>(p));
+    std::iota(all.begin(), all.end(), 0);
+    columns.reset(all, slopes.data(), t);
+    columns.correlations(all, pulls.data());
+    pulls -= ridge.cwiseProduct(slopes);
     columns.write(all, slopes.data(), t, solution);
     FitReport& report = solution.report();
     report = {.method = Method::conjugate_gradients,
-              .condition = std::max(report.condition, std::sqrt(condition)),
-              .iterations = report.iterations + steps};
-    return steps < most_steps && error <= (can_store() ? promised_error<Scalar> : least_sparse_accuracy);
+              .condition = std::max(report.condition, std::sqrt(pace.condition)),
+              .iterations = report.iterations + pace.steps};
+    return pace.error(size()) <= (can_store() ? promised_error<Scalar> : least_sparse_accuracy);
   }
+
+  /// The gradient falls by 2 / sqrt(condition) a step, so its pace tells how far the slopes' error is above it.
+  struct Pace {
+    Index steps = 0;
+    double start = 0;
+    double fall = 1;
+    double condition = 1;
+
+    double error(double gradient) {
+      if (steps == 0) start = gradient;
+      fall = gradient == 0 ? 0 : gradient / start;
+      if (fall > 0 && fall < 0.5) condition = std::max(square(2 * static_cast<double>(steps) / std::log(fall)), 1.0);
+      return fall * condition;
+    }
+  };
 
   /// What a fit that is too large to solve directly must reach.
   static constexpr double least_sparse_accuracy = std::max(promised_error<Scalar>, 1e-7);
