@@ -42,6 +42,7 @@ if(NOT MSVC)
   target_compile_definitions(test_plain_lanes PRIVATE LINREG_PLAIN_LANES)
 endif()
 
+add_subdirectory(docs)
 add_subdirectory(packaging)
 if(LINREG_BUILD_EXAMPLES)
   add_subdirectory(examples)

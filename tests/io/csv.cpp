@@ -37,7 +37,7 @@ TEST_CASE("published tables fit as they are" * needs_reference_data()) {
   };
   CHECK(r2("diabetes.data", "Y") == near(0.5177, 1e-4));
   CHECK(r2("Advertising.csv", "Sales") == near(0.897, 5e-4));
-  // R 4.4: summary(lm(quality ~ ., read.csv("winequality-red.csv", sep = ";")))$r.squared
+  // R 4.5: summary(lm(quality ~ ., read.csv("winequality-red.csv", sep = ";")))$r.squared
   CHECK(r2("winequality-red.csv", "quality") == near(0.3605517, 1e-7));
 }
 

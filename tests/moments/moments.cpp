@@ -22,7 +22,7 @@ TEST_CASE("any split into batches and shards gives the single fit") {
     shards[2].merge(Moments<double>(5));
     shards[2].merge(shards[1]);
     CHECK(shards[2].rows() == (weights.array() > 0).count());
-    for (const Ridge ridge : {Ridge{0}, Ridge{0.01}, Ridge{0.01, false}}) {
+    for (const Ridge& ridge : {Ridge{0}, Ridge{0.01}, Ridge{0.01, false}}) {
       check_each(parameters(ridge.fit(shards[2])), exact_ridge(X, y, weights, ridge.alpha, ridge.fit_intercept), 1e-13);
     }
   }

@@ -1,0 +1,18 @@
+# cmake -P cmake/check_layers.cmake: fails if a header includes from a later layer of docs/architecture.md.
+cmake_minimum_required(VERSION 3.25)
+cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH root)
+file(READ ${root}/docs/architecture.md page)
+string(REGEX MATCHALL "\n\\| `[a-z]+/`" rows "${page}")
+list(TRANSFORM rows REPLACE "[^a-z]" "" OUTPUT_VARIABLE later)
+
+while(later)
+  list(POP_FRONT later layer)
+  list(JOIN later "|" forbidden)
+  file(GLOB headers ${root}/include/linreg/${layer}/*.hpp)
+  foreach(header IN LISTS headers)
+    file(STRINGS ${header} wrong REGEX "^#include \"linreg/(${forbidden})/")
+    if(wrong)
+      message(SEND_ERROR "${header} includes from a later layer: ${wrong}")
+    endif()
+  endforeach()
+endwhile()
