@@ -22,8 +22,7 @@ int main() {
       .line(alphas, errors, "mean")
       .faint(alphas, errors + spread, "± standard error")
       .faint(alphas, errors - spread)
-      .points(alphas.segment(curve.best(), 1), errors.segment(curve.best(), 1), "best")
-      .points(alphas.segment(curve.one_standard_error(), 1), errors.segment(curve.one_standard_error(), 1),
-              "within one SE")
+      .points(alphas.segment(curve.best, 1), errors.segment(curve.best, 1), "best")
+      .points(alphas.segment(curve.one_standard_error, 1), errors.segment(curve.one_standard_error, 1), "within one SE")
       .save("cv_curve.svg");
 }

@@ -31,16 +31,18 @@ struct Contract<Tuned> {
   static constexpr double tolerance = 1e-10;
 };
 
-template <>
-struct Contract<GradientDescent> {
-  static GradientDescent make() { return {}; }
+/// These stop at a tolerance.
+template <class Iterative>
+  requires std::same_as<Iterative, GradientDescent> || std::same_as<Iterative, HuberRegression>
+struct Contract<Iterative> {
+  static Iterative make() { return {}; }
   static constexpr double tolerance = 1e-8;
 };
 
 using Fused = Pipeline<StandardScaler, PolynomialFeatures, MinMaxScaler, Ridge>;
 using Stored = Pipeline<StandardScaler, MapValues<std::negate<>>, LinearRegression>;
 using Estimators = std::tuple<LinearRegression, Ridge, GradientDescent, Lasso, ElasticNet, RidgeCV, LassoCV,
-                              ElasticNetCV, Fused, Stored>;
+                              ElasticNetCV, HuberRegression, QuantileRegression, LinearSVR, Fused, Stored>;
 
 template <class Estimator, class Check>
 void on_seeded_problems(const Check& check) {

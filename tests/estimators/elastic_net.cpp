@@ -92,6 +92,17 @@ TEST_CASE("every fit and every model of a path meets the optimality conditions")
   }
 }
 
+TEST_CASE("a wide path that is screened through its coarse copy misses no column") {
+  Random random(45);
+  const MatrixXd X = random_columns(random, 70, 9000, false);
+  const VectorXd y = X.leftCols(8) * random.vector(8) + 0.2 * random.vector(70);
+  on_each_target([&] {
+    const auto path = Lasso{}.path(X, y, AlphaGrid{.count = 20, .ratio = 1e-2});
+    for (Index k = 0; k < 20; ++k)
+      CHECK(worst_violation({path.alphas()(k), 1}, path[k], X, y, VectorXd::Ones(70)) < 1e-10);
+  });
+}
+
 TEST_CASE("a small gap is not taken for a right answer") {
   const VectorXd a = VectorXd::LinSpaced(20, 1, 20);
   VectorXd b = a;
@@ -189,6 +200,8 @@ TEST_CASE("an elastic net with no lasso in it is a ridge, at any magnitude") {
   const double slope = Lasso{0.5}.fit(points.x, points.y).coefficients()(0);
   for (const double unit : {1e200, 1e-200}) {
     CHECK(Lasso{0.5 * unit}.fit(unit * points.x, points.y).coefficients()(0) == near(slope / unit, 1e-14));
+    check_each(parameters(ElasticNet{1, 0}.fit(unit * points.x, points.y)),
+               parameters(Ridge{6}.fit(unit * points.x, points.y)));
   }
 }
 

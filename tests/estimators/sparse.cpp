@@ -60,6 +60,35 @@ TEST_CASE("a sparse matrix too large to make dense is fitted") {
   CHECK_FAILS(RidgeCV{}.fit(X, y), LimitError, "set folds");
 }
 
+TEST_CASE("nearly equal sparse columns are told apart, though y barely pulls on their difference") {
+  constexpr Index p = 1025;
+  Eigen::SparseMatrix<double> X(2 * p + 2, p);
+  for (Index j = 0; j < p; ++j) {
+    X.insert(j == 1 ? 0 : 2 * j, j) = 1;
+    X.insert(j == 1 ? 1 : 2 * j + 1, j) = j == 1 ? 2 + 0x1p-20 : 2;
+  }
+  VectorXd slopes = VectorXd::Ones(p);
+  slopes.head(2) << 3, -2;
+  CHECK(distance(LinearRegression{}.fit(X, VectorXd(X * slopes)).coefficients(), slopes) < 1e-11);
+}
+
+TEST_CASE("a sparse lasso agrees with the dense one where double is not enough") {
+  MatrixXd stamps(20, 2);
+  for (int i = 0; i < 20; ++i) stamps.row(i) << 1.7e9 + i, 1.7e9 + i + i % 7;
+  stamps.row(0).setZero();
+  const VectorXd durations = stamps.col(1) - stamps.col(0);
+  check_each(Lasso{0.01}.fit(stamps.sparseView(), durations).coefficients(),
+             Lasso{0.01}.fit(stamps, durations).coefficients());
+  CHECK(Lasso{0.01}.fit(stamps, durations).coefficients()(1) > 0.99);
+
+  Problem problem = noisy_problem(54, 30, 5);
+  problem.X.row(3).setZero();
+  VectorXd weights = VectorXd::Ones(30);
+  weights(0) = 1e10;
+  check_each(parameters(Lasso{1e-11}.fit(problem.X.sparseView(), problem.y, weights)),
+             parameters(Lasso{1e-11}.fit(problem.X, problem.y, weights)));
+}
+
 TEST_CASE("sparse one-hot columns equal the dense ones") {
   const MatrixXd codes = columns({Random(51).counts(40), Random(52).counts(40)});
   const auto encoder = OneHotEncoder{.drop_first = true}.fit(codes);

@@ -48,6 +48,24 @@ TEST_CASE("NIST's polynomials, Filip too, have 13 correct digits through a pipel
   }
 }
 
+TEST_CASE("NIST's standard errors, residual deviation and R² have 12 correct digits" * needs_reference_data()) {
+  for (const std::string name : {"Norris", "Pontius", "NoInt1", "NoInt2", "Filip", "Longley", "Wampler1", "Wampler2",
+                                 "Wampler3", "Wampler4", "Wampler5"}) {
+    CAPTURE(name);
+    const NistSet set(name);
+    const PolynomialFeatures powers{.degree = name == "Longley" ? 1 : static_cast<int>(set.parameters().size()) - 1};
+    const bool perfect = set.certified("Deviation") == 0;
+    on_each_target([&] {
+      const auto fitted = Pipeline{powers, LinearRegression{!name.starts_with("NoInt")}}.fit(set.X(), set.y());
+      const auto summary = summarize(fitted, set.X(), set.y());
+      const VectorXd errors = summary.standard_errors();
+      CHECK(correct_digits(errors, set.standard_errors().tail(errors.size())) >= (perfect ? 9 : 12));
+      CHECK(correct_digits(column({summary.sigma()}), column({set.certified("Deviation")})) >= (perfect ? 9 : 12));
+      CHECK(correct_digits(column({summary.r2()}), column({set.certified("R-Squared")})) >= 12);
+    });
+  }
+}
+
 TEST_CASE("NIST's means and deviations are as exact as the rounded values allow" * needs_reference_data()) {
   struct Certified {
     std::string name;

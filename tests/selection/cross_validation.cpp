@@ -101,12 +101,40 @@ TEST_CASE("ridge's leave-one-out shortcut equals real refits") {
                        LeaveOneOut{}, VectorXd::Ones(20));
 }
 
+TEST_CASE("a row that decides its own fit is refitted") {
+  const SixPoints points;
+  for (const double far : {1e6, 1e8}) {
+    const MatrixXd X = columns({points.x, column({0, 0, 0, 0, 0, far})});
+    check_against_refits(RidgeCV{.alphas = {0, 0.1, 10}}.fit(X, points.y), Ridge{}, X, points.y, LeaveOneOut{},
+                         VectorXd::Ones(6));
+  }
+  Problem wide = noisy_problem(71, 10, 60);
+  wide.X.row(1) = wide.X.row(0);
+  check_against_refits(RidgeCV{.alphas = {0, 1}}.fit(wide.X, wide.y), Ridge{}, wide.X, wide.y, LeaveOneOut{},
+                       VectorXd::Ones(10));
+}
+
+TEST_CASE("the units of y do not change which alpha is chosen") {
+  const SixPoints points;
+  const auto check = [&](const auto& estimator) {
+    const ErrorCurve expected = estimator.fit(points.x, points.y).curve();
+    for (const double unit : {1e-200, 1e-100, 1e100, 1e200}) {
+      const ErrorCurve curve = estimator.fit(points.x, unit * points.y).curve();
+      CHECK(curve.best == expected.best);
+      CHECK(curve.one_standard_error == expected.one_standard_error);
+    }
+  };
+  check(LassoCV{});
+  check(RidgeCV{});
+  CHECK_FAILS(RidgeCV{}.fit(1e-200 * points.x, points.y), DataError, "too small for a grid");
+}
+
 TEST_CASE("leave-one-out averages over targets, in float too, and its grid brackets the best alpha") {
   const auto [X, y] = noisy_problem(66, 40, 20);
   const MatrixXd Y = columns({y, 100 * y.reverse()});
   const auto both = RidgeCV{.alphas = {2}}.fit(X.cast<float>(), Y);
   CHECK(both.curve().mse(0) == near(cross_validate(Ridge{2}, X, Y, LeaveOneOut{}).pooled.mse, 1e-5));
-  const Index best = RidgeCV{}.fit(X, y).curve().best();
+  const Index best = RidgeCV{}.fit(X, y).curve().best;
   CHECK(best > 0);
   CHECK(best < 49);
 }
@@ -119,10 +147,10 @@ TEST_CASE("the one-standard-error alpha is the largest within a standard error o
   Index k = 0;
   for (const Scores& fold : cross_validate(Lasso{tuned.alpha()}, X, y, KFold{10}).folds) errors(k++) = fold.mse;
   const double standard_error = std::sqrt((errors - errors.mean()).square().sum() / 9 / 10);
-  CHECK(curve.standard_errors(curve.best()) == near(standard_error));
+  CHECK(curve.standard_errors(curve.best) == near(standard_error));
   CHECK(tuned.one_standard_error_alpha() > tuned.alpha());
-  CHECK(curve.mse(curve.one_standard_error()) <= errors.mean() + standard_error);
-  CHECK(curve.mse(curve.one_standard_error() - 1) > errors.mean() + standard_error);
+  CHECK(curve.mse(curve.one_standard_error) <= errors.mean() + standard_error);
+  CHECK(curve.mse(curve.one_standard_error - 1) > errors.mean() + standard_error);
 }
 
 TEST_CASE("a grid search finds the degree, and the curves show bias and variance") {

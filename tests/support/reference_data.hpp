@@ -48,17 +48,29 @@ class NistSet {
   [[nodiscard]] MatrixXd X() const { return table_.rightCols(table_.cols() - 1); }
 
   /// The certified B0, B1 ...; B0 is 0 in a model without it.
-  [[nodiscard]] VectorXd parameters() const {
+  [[nodiscard]] VectorXd parameters() const { return parameter_column(1); }
+  [[nodiscard]] VectorXd standard_errors() const { return parameter_column(2); }
+
+  /// The number that ends the line whose last word before it is `label`.
+  [[nodiscard]] double certified(const std::string& label) const {
+    for (const auto& words : header_) {
+      if (words.size() > 1 && words.end()[-2] == label && words.back().find('.') != std::string::npos)
+        return std::stod(words.back());
+    }
+    return not_a_number();
+  }
+
+ private:
+  [[nodiscard]] VectorXd parameter_column(std::size_t word) const {
     std::vector<double> found;
     for (const auto& words : header_) {
       if (words.size() != 3 || words[0][0] != 'B' || words[0].size() > 3) continue;
       found.resize(std::stoul(words[0].substr(1)));
-      found.push_back(std::stod(words[1]));
+      found.push_back(std::stod(words[word]));
     }
     return Eigen::Map<VectorXd>(found.data(), std::ssize(found));
   }
 
- private:
   std::vector<std::vector<std::string>> header_;
   MatrixXd table_;
 };
@@ -68,6 +80,7 @@ inline double correct_digits(const VectorXd& actual, const VectorXd& certified) 
   REQUIRE(actual.size() == certified.size());
   double worst = 1e-15;
   for (Index k = 0; k < actual.size(); ++k) {
+    REQUIRE(detail::is_finite(actual(k) - certified(k)));
     worst = std::max(worst, std::abs(actual(k) - certified(k)) / (certified(k) == 0 ? 1 : std::abs(certified(k))));
   }
   return -std::log10(worst);

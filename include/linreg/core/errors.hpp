@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <concepts>
@@ -48,6 +49,13 @@ struct FileError : Error {
   using Error::Error;
 };
 
+/// A user's text with its control characters replaced, so that a terminal only shows it.
+inline std::string printable(std::string_view text) {
+  std::string shown(text);
+  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == '\x7f'; }, '?');
+  return shown;
+}
+
 namespace detail {
 
 /// One piece of a message: words or a number.
@@ -58,15 +66,14 @@ class Text {
   Text(std::string_view words) : text_(words) {}
   Text(std::string words) : text_(std::move(words)) {}
   Text(std::integral auto number) : text_(std::to_string(number)) {}
-  Text(double number) : text_(spell(number)) {}
+  Text(double number, int digits = 6) : text_(spell(number, digits)) {}
   // NOLINTEND(google-explicit-constructor)
 
   [[nodiscard]] const std::string& string() const { return text_; }
 
  private:
-  static std::string spell(double number) {
+  static std::string spell(double number, int digits) {
     if (is_nan(number)) return "NaN";
-    constexpr int digits = 6;
     std::array<char, 32> letters{};
     char* first = letters.data();
     return {first, std::to_chars(first, first + letters.size(), number, std::chars_format::general, digits).ptr};

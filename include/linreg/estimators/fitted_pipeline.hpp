@@ -80,26 +80,26 @@ class FittedPipeline {
     }
   }
 
+  /// For the library: calls use(table) with the last transformer's output. X is taken in the scalar type of the fit.
+  template <class XType, class Use, class WType = Unweighted>
+  [[nodiscard]] auto through_steps(const XType& X, const Use& use, const WType& weights = {}) const {
+    const detail::Arguments<Scalar> arguments(name, X);
+    detail::check_columns(name, "X", arguments.data().features(), features_);
+    return from_step<0>(detail::as_given<XType>(arguments.data()), use, weights);
+  }
+
   static constexpr bool reads_plans = true;
 
  private:
   static constexpr const char* name = "Pipeline";
 
-  /// Calls use(table) with the last transformer's output. X is taken in the scalar type of the fit.
-  template <class XType, class Use>
-  [[nodiscard]] auto through_steps(const XType& X, const Use& use) const {
-    const detail::Arguments<Scalar> arguments(name, X);
-    detail::check_columns(name, "X", arguments.data().features(), features_);
-    return from_step<0>(detail::as_given<XType>(arguments.data()), use);
-  }
-
   template <std::size_t Position, class XType, class Use>
-  [[nodiscard]] auto from_step(const XType& X, const Use& use) const {
+  [[nodiscard]] auto from_step(const XType& X, const Use& use, const auto& weights) const {
     if constexpr (Position == sizeof...(Steps)) {
       return use(X);
     } else {
-      return detail::with_output(std::get<Position>(steps_), X, Unweighted{},
-                                 [&](const auto& table) { return from_step<Position + 1>(table, use); });
+      return detail::with_output(std::get<Position>(steps_), X, weights,
+                                 [&](const auto& table) { return from_step<Position + 1>(table, use, weights); });
     }
   }
 

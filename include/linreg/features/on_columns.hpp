@@ -75,7 +75,9 @@ class FittedOnColumns {
     return out;
   }
 
-  [[nodiscard]] Names names(const Names& inputs) const {
+  [[nodiscard]] Names names(const Names& inputs) const
+    requires detail::HasNames<Fitted>
+  {
     detail::check_names(name, inputs, inputs_);
     Names made;
     for (const Index j : chosen_) made.push_back(detail::name_at(inputs, j));

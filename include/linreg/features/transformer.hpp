@@ -43,8 +43,18 @@ concept HasPlan = requires(const T& step) {
 template <class T>
 concept Columnwise = T::columnwise;
 
+template <class T>
+concept HasNames = requires(const T& step, const Names& inputs) { step.names(inputs); };
+
 inline void check_names(std::string_view who, const Names& names, Index columns) {
   check_count(who, "names", std::ssize(names), columns, "column");
+}
+
+/// x1, x2 ...
+inline Names default_names(Index columns) {
+  Names names;
+  for (Index j = 1; j <= columns; ++j) names.push_back(join({"x", j}));
+  return names;
 }
 
 inline const std::string& name_at(const Names& names, Index j) { return names[static_cast<std::size_t>(j)]; }
@@ -145,7 +155,7 @@ auto with_output(const Fitted& step, const XType& X, const WType& weights, const
 
 template <class Fitted>
 Names step_names(const Fitted& step, const Names& inputs) {
-  static_assert(requires { step.names(inputs); }, "for names, every step needs Names names(const Names&) const");
+  static_assert(HasNames<Fitted>, "for names, every step needs Names names(const Names&) const");
   return step.names(inputs);
 }
 

@@ -10,13 +10,6 @@
 
 namespace linreg {
 
-/// A user's text with its control characters replaced, so that a terminal only shows it.
-inline std::string printable(std::string_view text) {
-  std::string shown(text);
-  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == '\x7f'; }, '?');
-  return shown;
-}
-
 namespace detail {
 
 /// A user's text as it stands in a message.

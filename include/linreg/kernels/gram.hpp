@@ -129,7 +129,8 @@ class GramKernel {
       }
       if constexpr (is_doubled<Real>) {
         // The low parts' own rounding grows with their size, so they are emptied into the high parts now and then.
-        if (row % (8 * P::width) != 7 * P::width) continue;
+        // Fewer lanes average less of it out, and do so more often.
+        if ((row + P::width) % (P::width * P::width) != 0) continue;
         LINREG_UNROLL
         for (Pack& sum : sums) sum = exact_ordered_sum(sum.high, sum.low);
       }

@@ -12,13 +12,12 @@ struct WeightedValue {
 };
 
 /// The median that repeating each value by its weight would give, in linear time. Reorders the values, of which
-/// there is at least one.
-inline double weighted_median(std::span<WeightedValue> values) {
+/// there is at least one. `excess` is the weight of other values known to lie above them, less that below.
+inline double weighted_median(std::span<WeightedValue> values, double excess = 0) {
   const auto total = [](std::span<const WeightedValue> part) {
     return std::accumulate(part.begin(), part.end(), 0.0, [](double sum, auto next) { return sum + next.weight; });
   };
   const auto by_value = [](const WeightedValue& a, const WeightedValue& b) { return a.value < b.value; };
-  double excess = 0;  // The weight known to lie above the remaining values, less that known to lie below.
   while (values.size() > 1) {
     const std::span<WeightedValue> lower = values.first(values.size() / 2);
     const std::span<WeightedValue> upper = values.subspan(lower.size());

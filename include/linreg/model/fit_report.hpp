@@ -17,6 +17,8 @@ enum class Method : std::uint8_t {
   gradient_descent,
   coordinate_descent,  ///< With an exact solve on the nonzero coefficients.
   conjugate_gradients,
+  reweighted_least_squares,
+  interior_point,
 };
 
 inline std::string_view to_string(Method method) {
@@ -27,10 +29,20 @@ inline std::string_view to_string(Method method) {
     case Method::gradient_descent: return "gradient descent";
     case Method::coordinate_descent: return "coordinate descent";
     case Method::conjugate_gradients: return "conjugate gradients";
+    case Method::reweighted_least_squares: return "reweighted least squares";
+    case Method::interior_point: return "an interior-point method";
     case Method::given: break;
   }
   return "given coefficients";
 }
+
+/// What a least-squares model was fitted on, by which `summarize` knows the same data again.
+struct Provenance {
+  bool fit_intercept = true;
+  std::int64_t rows = 0;  ///< Of positive weight. If 0, the rest was not recorded.
+  double weight = 0;
+  double target_deviation = 0;  ///< Of the first target.
+};
 
 /// What a fit learned besides the coefficients.
 struct FitReport {
@@ -47,6 +59,8 @@ struct FitReport {
   bool converged = true;
   /// For a lasso or elastic net, how far the objective can be above its minimum.
   double duality_gap = 0;
+  bool least_squares = false;  ///< Whether the model minimises the squared residuals with no penalty.
+  Provenance origin{};
 };
 
 }  // namespace linreg

@@ -40,6 +40,7 @@ class Moments {
     if (data.weights.positive == 0) return;
     detail::Frames frames = detail::guess_frames(data, true);
     absorb(detail::sum_products<detail::Wider<Scalar>>(data, true, frames));
+    log_weights_ += detail::sum_of_logarithms(data.weights);
   }
 
   /// Adds the rows that `other` has seen.
@@ -49,6 +50,7 @@ class Moments {
                                " targets but this has ", features_, " and ", targets_, "; both must match to merge");
     }
     if (other.rows() > 0) absorb(other.sums());
+    log_weights_ += other.log_weights_;
   }
 
   [[nodiscard]] Index features() const { return features_; }
@@ -60,6 +62,9 @@ class Moments {
     for (const Level& level : levels_) total += level.sums.rows;
     return total;
   }
+
+  /// The sum of the logarithms of those rows' weights, which a likelihood needs.
+  [[nodiscard]] double log_weights() const { return log_weights_; }
 
   /// The totals, in the form that solvers take.
   [[nodiscard]] Sums sums() const {
@@ -96,6 +101,7 @@ class Moments {
   Index features_;
   Index targets_;
   std::vector<Level> levels_;
+  double log_weights_ = 0;
 };
 
 namespace detail {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 #include <string_view>
 
 #include "linreg/core/checks.hpp"
@@ -28,6 +30,25 @@ struct Weights {
     return heaviest;
   }
 };
+
+/// The sum of the logarithms of the positive weights, for a likelihood.
+template <class Scalar>
+double sum_of_logarithms(const Weights<Scalar>& weights) {
+  // A running product, with its exponent kept apart, takes one logarithm in all.
+  double product = 1;
+  double exponent = 0;
+  for (Index i = 0; i < weights.values.rows; ++i) {
+    const int own = exponent_of(weights.values(i));
+    if (!weights.counts(i)) continue;
+    product *= weights.values(i) * power_of_two(-own);
+    exponent += own;
+    if (product > 0x1p-500 && product < 0x1p500) continue;
+    const int carried = exponent_of(product);
+    product *= power_of_two(-carried);
+    exponent += carried;
+  }
+  return std::log(product) + exponent * std::numbers::ln2;
+}
 
 struct WeightScan {
   Range range;

@@ -3,8 +3,8 @@
 // Ridge's leave-one-out errors without refitting: row i's is its residual over 1 minus its leverage.
 
 #include <algorithm>
-#include <limits>
-#include <string_view>
+#include <map>
+#include <mutex>
 #include <vector>
 
 #include "linreg/kernels/leverage.hpp"
@@ -14,16 +14,16 @@
 
 namespace linreg::detail {
 
-/// Sums over rows of their squared leave-one-out errors, which are averaged over the targets.
+/// Rows' squared leave-one-out errors at one alpha, averaged over the targets.
 struct RowErrors {
   double rows = 0;
   double weight = 0;
   double sum = 0;
   double squares = 0;
 
-  /// `weighted_square` is the weight times the squared residual. A row that its own fit decides has no prediction.
+  /// `weighted_square` is the weight times the squared residual, and `slack` is 1 minus the leverage.
   void add(double row_weight, double weighted_square, double slack) {
-    const double error = slack > 0 ? weighted_square / square(slack) : std::numeric_limits<double>::max();
+    const double error = weighted_square / square(slack);
     *this = *this + RowErrors{1, row_weight, error, square(error) / row_weight};
   }
 
@@ -31,11 +31,34 @@ struct RowErrors {
     return {a.rows + b.rows, a.weight + b.weight, a.sum + b.sum, a.squares + b.squares};
   }
 
-  /// As folds of one row, from units of 2^exponent.
-  [[nodiscard]] FoldErrors as_folds(int exponent) const {
-    const double spread = std::max(squares - square(sum) / weight, 0.0);
-    return {rows, weight, times_power_of_two(sum / weight, 2 * exponent), times_power_of_two(spread, 4 * exponent)};
+  [[nodiscard]] FoldErrors as_folds() const {
+    return weight == 0 ? FoldErrors{}
+                       : FoldErrors{rows, weight, sum / weight, std::max(squares - square(sum) / weight, 0.0)};
   }
+};
+
+/// What the shortcut found, with y in the unit of `error_unit`.
+class ShortcutErrors {
+ public:
+  /// A row with less slack than this is so nearly decided by its own y that the shortcut has few digits left.
+  static constexpr double least_slack = 1e-9;
+
+  explicit ShortcutErrors(Index alphas) : errors_(alphas) {}
+
+  [[nodiscard]] Buffer<FoldErrors>& errors() { return errors_; }
+
+  /// The rows that were left out, each with the positions of the alphas at which it must be refitted.
+  [[nodiscard]] const std::map<Index, std::vector<Index>>& left_out() const { return left_out_; }
+
+  void leave_out(Index row, Index position) {
+    const std::scoped_lock lock(mutex_);
+    left_out_[row].push_back(position);
+  }
+
+ private:
+  Buffer<FoldErrors> errors_;
+  std::map<Index, std::vector<Index>> left_out_;
+  std::mutex mutex_;
 };
 
 /// Leave-one-out through the columns' system. `batches(visit)` shows visit the rows as dense Datasets, exact() gives
@@ -46,9 +69,9 @@ class TallLeaveOneOut {
   using Batches = Callback<void(Callback<void(const Dataset<Scalar>&)>)>;
 
   template <class Real, class Exact>
-  static Buffer<FoldErrors> errors(const CentredSums<Real>& sums, const Exact& exact, Callback<Solution(double)> solve,
-                                   Batches batches, const List& alphas, bool fit_intercept, ProgressMeter& meter) {
-    const TallLeaveOneOut self(sums, fit_intercept);
+  static void find(const CentredSums<Real>& sums, const Exact& exact, Callback<Solution(double)> solve, Batches batches,
+                   const List& alphas, bool fit_intercept, int unit, ProgressMeter& meter, ShortcutErrors& found) {
+    const TallLeaveOneOut self(sums, fit_intercept, unit);
     const Index p = sums.features;
     Grid<double> matrix(p, p);
     Buffer<double> scales(p);
@@ -71,31 +94,35 @@ class TallLeaveOneOut {
       }
       return result;
     };
-    Buffer<FoldErrors> errors(std::ssize(alphas));
     for_each_resolvent(std::move(matrix), scales, penalties, factor, [&](const Resolvents& resolvents) {
       const Grid<double> columns = self.basis_and_slopes(resolvents, alphas, solve);
       Grid<RowErrors> total(std::ssize(resolvents.positions), 1);
-      batches([&](const Dataset<Scalar>& batch) { total += self.pass(batch, resolvents, columns); });
+      Index first = 0;
+      batches([&](const Dataset<Scalar>& batch) {
+        total += self.pass(batch, resolvents, columns, [&](Index i, Index a) {
+          found.leave_out(first + i, resolvents.positions[static_cast<std::size_t>(a)]);
+        });
+        first += batch.rows();
+      });
       Index a = 0;
-      for (const Index k : resolvents.positions) errors[k] = total(a++, 0).as_folds(self.unit_);
+      for (const Index k : resolvents.positions) found.errors()[k] = total(a++, 0).as_folds();
       meter.advance(a);
     });
-    return errors;
   }
 
  private:
   template <class Real>
-  TallLeaveOneOut(const CentredSums<Real>& sums, bool fit_intercept)
+  TallLeaveOneOut(const CentredSums<Real>& sums, bool fit_intercept, int unit)
       : p_(sums.features),
         targets_(sums.targets()),
         frames_(sums.size()),
         offsets_(sums.size()),
-        intercept_share_(fit_intercept ? 1 / as<double>(sums.weight) : 0) {
+        intercept_share_(fit_intercept ? 1 / as<double>(sums.weight) : 0),
+        unit_(unit) {
     for (Index j = 0; j < sums.size(); ++j) {
       frames_[j] = {sums.columns[j].exponent, sums.columns[j].mean.high};
       offsets_[j] = sums.columns[j].mean.low;
-      int& largest = j < p_ ? widest_ : unit_;
-      largest = std::max(largest, frames_[j].exponent);
+      if (j < p_) widest_ = std::max(widest_, frames_[j].exponent);
     }
   }
 
@@ -120,7 +147,7 @@ class TallLeaveOneOut {
   }
 
   [[nodiscard]] Grid<RowErrors> pass(const Dataset<Scalar>& data, const Resolvents& resolvents,
-                                     const Grid<double>& columns) const {
+                                     const Grid<double>& columns, Callback<void(Index, Index)> leave_out) const {
     constexpr Index height = 64;  // The rows of one block of the leverage kernel.
     const Index rank = resolvents.basis.columns();
     const Index count = std::ssize(resolvents.positions);
@@ -138,7 +165,11 @@ class TallLeaveOneOut {
           double squares = 0;
           for (Index t = 0; t < targets_; ++t) squares += square(products.get(i, rank + a * targets_ + t));
           const double slack = 1 - leverages.get(i, a) - weight * intercept_share_;
-          if (weight > 0) found.add(weight, squares / static_cast<double>(targets_), slack > 1e-12 ? slack : 0);
+          if (slack < ShortcutErrors::least_slack) {
+            leave_out(reader.first_row() + i, a);
+          } else if (weight > 0) {
+            found.add(weight, squares / static_cast<double>(targets_), slack);
+          }
         }
         errors(a, 0) = errors(a, 0) + found;
       }
@@ -152,19 +183,17 @@ class TallLeaveOneOut {
   Frames frames_;
   Buffer<double> offsets_;
   double intercept_share_;
-  int widest_ = -exponent_limit<double>;  ///< The exponent of the largest feature, and of the largest target.
-  int unit_ = -exponent_limit<double>;
+  int unit_;
+  int widest_ = -exponent_limit<double>;  ///< The exponent of the largest feature.
 };
 
 /// Leave-one-out through the rows' system A = Z Zᵀ + alpha: row i's error is (A⁻¹ y)_i over A⁻¹(i, i).
 /// The penalties are in the units of the products, and exact() gives those at doubled precision.
 template <class Real, class Scalar, class Exact>
-Buffer<FoldErrors> wide_leave_one_out(const Dataset<Scalar>& targets, const RowCentring& centring,
-                                      const RowProducts<Real>& products, const Exact& exact, const List& penalties,
-                                      ProgressMeter& meter) {
+void wide_leave_one_out(const Dataset<Scalar>& targets, const RowCentring& centring, const RowProducts<Real>& products,
+                        const Exact& exact, const List& penalties, ProgressMeter& meter, ShortcutErrors& result) {
   const Index n = targets.rows();
-  int unit = -exponent_limit<double>;
-  for (const Range& range : column_ranges(targets)) unit = std::max(unit, exponent_of(range.magnitude()));
+  const int unit = error_unit(targets);
   Grid<Doubled> centred(n, targets.targets());
   for (Index t = 0; t < centred.columns(); ++t) {
     for (Index i = 0; i < n; ++i)
@@ -183,13 +212,13 @@ Buffer<FoldErrors> wide_leave_one_out(const Dataset<Scalar>& targets, const RowC
     using Fine = std::remove_cvref_t<decltype(doubled.gram(0, 0))>;
     const auto system =
         factor_rows<Fine>(doubled, penalties(k), [](Index /*i*/, double sum_error) { return sum_error; });
-    return system.deficient() ? Resolvents{{k}, {}, {}, {}} : resolvent_of(system.factor(), k);
+    // If some rows repeat others and no penalty tells them apart, an empty basis leaves every row to be refitted.
+    return system.deficient() ? Resolvents{{k}, Grid<double>(n, 0), Grid<double>(0, 1), Grid<double>(0, 1)}
+                              : resolvent_of(system.factor(), k);
   };
-  Buffer<FoldErrors> errors(std::ssize(penalties), {1, 1, std::numeric_limits<double>::max()});
   for_each_resolvent(std::move(matrix), Buffer<double>(n, 1.0), penalties, factor, [&](const Resolvents& resolvents) {
     const Index count = std::ssize(resolvents.positions);
     meter.advance(count);
-    if (resolvents.basis.columns() == 0) return;  // Some rows repeat others, and no penalty tells them apart.
     TileBuffer<double> storage(n, resolvents.basis.columns() + count);
     const Tile<double> basis = storage.tile(n).middle_columns(0, resolvents.basis.columns());
     const Tile<double> diagonals = basis.middle_columns(basis.columns, count);
@@ -212,13 +241,18 @@ Buffer<FoldErrors> wide_leave_one_out(const Dataset<Scalar>& targets, const RowC
           RowErrors found;
           for (Index i = 0; i < n; ++i) {
             const double weight = targets.weights.scaled(i);
-            if (weight > 0) found.add(weight, squares[i], diagonals.get(i, a) - weight * intercept_share);
+            const double slack = diagonals.get(i, a) - weight * intercept_share;
+            if (weight == 0) continue;
+            if (slack > ShortcutErrors::least_slack * diagonals.get(i, a)) {
+              found.add(weight, squares[i], slack);
+            } else {
+              result.leave_out(i, k);
+            }
           }
-          errors[k] = found.as_folds(unit);
+          result.errors()[k] = found.as_folds();
         },
         n > 100);
   });
-  return errors;
 }
 
 }  // namespace linreg::detail

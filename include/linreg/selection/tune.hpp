@@ -13,10 +13,11 @@
 
 namespace linreg::detail {
 
-/// A solution's mean squared error over some rows and the targets, from the rows' sums. `precise` is cleared if
-/// rounding in the sums may have reached its ninth digit.
+/// A solution's mean squared error over some rows and the targets, with y in units of 2^y_unit, from the rows' sums.
+/// `precise` is cleared if rounding in the sums may have reached its ninth digit.
 template <class Real>
-double error_from_sums(const CentredSums<Real>& sums, const Solution& solution, std::atomic<bool>& precise) {
+double error_from_sums(const CentredSums<Real>& sums, const Solution& solution, int y_unit,
+                       std::atomic<bool>& precise) {
   double total = 0;
   std::vector<std::pair<Index, double>> terms;
   for (Index t = 0; t < solution.targets(); ++t) {
@@ -43,7 +44,7 @@ double error_from_sums(const CentredSums<Real>& sums, const Solution& solution, 
     }
     const double error = std::max(as<double>(squares / sums.weight), 0.0) + square(as<double>(mean));
     if (error * as<double>(sums.weight) * 1e-9 < sums.roundoff * gross) precise = false;
-    total += times_power_of_two(error, 2 * unit);
+    total += times_power_of_two(error, 2 * (unit - y_unit));
   }
   return total / static_cast<double>(solution.targets());
 }
@@ -70,6 +71,29 @@ void add_predictions(const SparseDataset<Scalar>& data, const Solution& solution
   }
 }
 
+/// Fits a path with the weights of all but the training rows at 0, and writes each alpha's error on the tested rows.
+template <class Family, template <class> class Data, class Scalar>
+void refit_errors(const Family& family, const Data<Scalar>& data, const Rows& training, std::span<const Index> tested,
+                  Alphas alphas, int unit, FoldErrors* errors) {
+  Vector<Scalar> weights = Vector<Scalar>::Zero(data.rows());
+  for (const Index i : training) weights(i) = data.weights.given() ? data.weights.values(i) : 1;
+  Data<Scalar> part = data;
+  part.weights = check_weights<Scalar>(data.who, strided(weights), "X", data.rows());
+  family.solve(part, alphas, [&](Index k, Solution& solution) {
+    double squares = 0;
+    double weight = 0;
+    for (Index t = 0; t < solution.targets(); ++t) {
+      Buffer<double> predictions(data.rows(), solution.intercept(t));
+      add_predictions(data, solution, t, tested, predictions.data());
+      for (const Index i : tested) {
+        squares += data.weights.scaled(i) * square((data.Y(i, t) - predictions[i]) * power_of_two(-unit));
+        weight += data.weights.scaled(i);
+      }
+    }
+    errors[k] = {1, weight / static_cast<double>(solution.targets()), squares / weight};
+  });
+}
+
 /// The errors of one family's path on each fold, and its solutions for all rows.
 template <class Family, template <class> class Data, class Scalar>
 class PathTrials {
@@ -80,7 +104,8 @@ class PathTrials {
         folds_(&folds),
         alphas_(std::move(alphas)),
         solutions_(static_cast<std::size_t>(alphas_.size())),
-        errors_(alphas_.size(), folds.size()) {
+        errors_(alphas_.size(), folds.size()),
+        unit_(error_unit(data)) {
     if constexpr (std::same_as<Data<Scalar>, Dataset<Scalar>>) {
       if (!is_wide(data)) {
         if (!from_sums<double>()) from_sums<Doubled>();
@@ -96,8 +121,8 @@ class PathTrials {
     for (Index fold = 0; fold < folds_->size(); ++fold) {
       for (Index k = 0; k < pooled.size(); ++k) pooled[k] = pooled[k] + errors_(k, fold);
     }
-    ErrorCurve curve = error_curve(data_->who, alphas_.list(), pooled.data());
-    return {solutions_[static_cast<std::size_t>(curve.best())].template model<Model>(data_->who), std::move(curve)};
+    ErrorCurve curve = error_curve(alphas_.list(), pooled, unit_);
+    return {solutions_[static_cast<std::size_t>(curve.best)].template model<Model>(data_->who), std::move(curve)};
   }
 
  private:
@@ -132,40 +157,18 @@ class PathTrials {
       const double weight = as<double>(part[fold].weight);
       Alphas alphas = alphas_;
       solve(fold, alphas, [&](Index k, Solution& solution) {
-        errors_(k, fold) = {1, weight, error_from_sums(part[fold], solution, precise)};
+        errors_(k, fold) = {1, weight, error_from_sums(part[fold], solution, unit_, precise)};
       });
     });
     return precise;
   }
 
-  /// Each fold's path is fitted with the weights of the other rows at 0.
   void from_rows() {
     family_->solve(*data_, alphas_, [&](Index k, Solution& solution) { keep(k, solution); });
     parallel_for(folds_->size(), [&](Index fold) {
-      const Rows rows = folds_->training_rows(fold);
-      Vector<Scalar> weights = Vector<Scalar>::Zero(data_->rows());
-      for (const Index i : rows) weights(i) = data_->weights.given() ? data_->weights.values(i) : 1;
-      Data<Scalar> training = *data_;
-      training.weights = {strided(weights), std::ssize(rows), data_->weights.exponent};
-      Alphas alphas = alphas_;
-      family_->solve(training, alphas,
-                     [&](Index k, Solution& solution) { errors_(k, fold) = error_on_rows(solution, fold); });
+      refit_errors(*family_, *data_, folds_->training_rows(fold), folds_->test_rows(fold), alphas_, unit_,
+                   errors_.column(fold));
     });
-  }
-
-  [[nodiscard]] FoldErrors error_on_rows(const Solution& solution, Index fold) const {
-    const std::span<const Index> rows = folds_->test_rows(fold);
-    double squares = 0;
-    double weight = 0;
-    for (Index t = 0; t < solution.targets(); ++t) {
-      Buffer<double> predictions(data_->rows(), solution.intercept(t));
-      add_predictions(*data_, solution, t, rows, predictions.data());
-      for (const Index i : rows) {
-        squares += data_->weights.scaled(i) * square(data_->Y(i, t) - predictions[i]);
-        weight += data_->weights.scaled(i);
-      }
-    }
-    return {1, weight, squares / weight};
   }
 
   const Family* family_;
@@ -174,6 +177,7 @@ class PathTrials {
   Alphas alphas_;
   std::vector<Solution> solutions_;
   Grid<FoldErrors> errors_;
+  int unit_;
 };
 
 /// Chooses alpha for the family that make(meter) gives.

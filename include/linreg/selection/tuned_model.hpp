@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <string_view>
 #include <utility>
 
 #include "linreg/core/list.hpp"
+#include "linreg/moments/frames.hpp"
 
 namespace linreg {
 
@@ -16,22 +16,8 @@ struct ErrorCurve {
   List mse;              ///< The weighted mean over all tested rows, and over the targets.
   List standard_errors;  ///< Of that mean, from its spread among the folds.
 
-  /// The position of the least error; among equals, of the largest alpha.
-  [[nodiscard]] Index best() const {
-    Index found = 0;
-    for (Index k = 1; k < std::ssize(mse); ++k) {
-      if (std::pair(mse(k), -alphas(k)) < std::pair(mse(found), -alphas(found))) found = k;
-    }
-    return found;
-  }
-
-  /// The position of the largest alpha whose error is within one standard error of the least.
-  [[nodiscard]] Index one_standard_error() const {
-    Index found = best();
-    const double allowed = mse(found) + standard_errors(found);
-    for (Index k = 0; k < std::ssize(mse); ++k) found = mse(k) <= allowed && alphas(k) > alphas(found) ? k : found;
-    return found;
-  }
+  Index best = 0;                ///< The position of the least error; among equals, of the largest alpha.
+  Index one_standard_error = 0;  ///< That of the largest alpha whose error is within one standard error of the least.
 };
 
 /// The model of all rows at the best alpha, with the curve that chose it.
@@ -40,10 +26,10 @@ class TunedModel : public Model {
  public:
   TunedModel(Model model, ErrorCurve curve) : Model(std::move(model)), curve_(std::move(curve)) {}
 
-  [[nodiscard]] double alpha() const { return curve_.alphas(curve_.best()); }
+  [[nodiscard]] double alpha() const { return curve_.alphas(curve_.best); }
 
   /// The strongest penalty that predicts as well as the best, for all that the data can tell.
-  [[nodiscard]] double one_standard_error_alpha() const { return curve_.alphas(curve_.one_standard_error()); }
+  [[nodiscard]] double one_standard_error_alpha() const { return curve_.alphas(curve_.one_standard_error); }
 
   [[nodiscard]] const ErrorCurve& curve() const& { return curve_; }
   [[nodiscard]] ErrorCurve curve() && { return std::move(curve_); }
@@ -70,17 +56,32 @@ struct FoldErrors {
   }
 };
 
-/// `errors` has one entry for each alpha.
-inline ErrorCurve error_curve(std::string_view who, const List& alphas, const FoldErrors* errors) {
+/// The unit that errors are kept in, so that their squares neither overflow nor underflow: that of the largest target.
+template <class Data>
+int error_unit(const Data& data) {
+  int unit = -exponent_limit<double>;
+  for (const Range& range : column_ranges(data.targets_only())) unit = std::max(unit, exponent_of(range.magnitude()));
+  return unit;
+}
+
+/// `errors` has one entry for each alpha, with y in units of 2^unit.
+inline ErrorCurve error_curve(const List& alphas, const Buffer<FoldErrors>& errors, int unit) {
+  const auto mean = [&](Index k) {
+    return is_finite(errors[k].mean) ? errors[k].mean : std::numeric_limits<double>::max();
+  };
+  const auto spread = [&](Index k) {
+    return errors[k].folds > 1 ? std::sqrt(errors[k].squares / errors[k].weight / (errors[k].folds - 1)) : 0;
+  };
   ErrorCurve curve{alphas, {}, {}};
-  for (const FoldErrors* next = errors; next != errors + alphas.size(); ++next) {
-    const bool finite = is_finite(next->mean);
-    curve.mse.push_back(finite ? next->mean : std::numeric_limits<double>::max());
-    curve.standard_errors.push_back(
-        finite && next->folds > 1 ? std::sqrt(next->squares / next->weight / (next->folds - 1)) : 0);
+  for (Index k = 0; k < errors.size(); ++k) {
+    curve.mse.push_back(times_power_of_two(mean(k), 2 * unit));
+    curve.standard_errors.push_back(times_power_of_two(spread(k), 2 * unit));
+    if (std::pair(mean(k), -alphas(k)) < std::pair(mean(curve.best), -alphas(curve.best))) curve.best = k;
   }
-  if (curve.mse(curve.best()) == std::numeric_limits<double>::max()) {
-    fail<DataError>(who, "the held-out error is not finite at any alpha; use larger alphas, or smaller units for y");
+  curve.one_standard_error = curve.best;
+  for (Index k = 0; k < errors.size(); ++k) {
+    if (mean(k) <= mean(curve.best) + spread(curve.best) && alphas(k) > alphas(curve.one_standard_error))
+      curve.one_standard_error = k;
   }
   return curve;
 }

@@ -116,6 +116,20 @@ class ColumnDesign final : public Design<double> {
 
   [[nodiscard]] Index rows() const { return n_; }
 
+  /// Whether some column's mean is so far beyond its spread that allowing for it cancels half of the digits.
+  [[nodiscard]] bool cancels() const {
+    for (Index j = 0; j < features(); ++j) {
+      if (square(offsets_[j]) > 1e6 * column(j).variance) return true;
+    }
+    return false;
+  }
+
+  /// Centres a weighted value for each row, if the fit has an intercept.
+  void centre(Vector<double>& values) const {
+    const auto roots = Vector<double>::Map(roots_.data(), n_);
+    if (centre_) values -= roots.dot(values) * roots;
+  }
+
   /// The centred target.
   [[nodiscard]] Vector<double> target_values(Index t) const {
     return Vector<double>::Map(&values_(starts_[features() + t]), n_);

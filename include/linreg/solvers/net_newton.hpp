@@ -24,6 +24,9 @@ class NetNewton {
   /// Whether some free columns were so nearly dependent that Real may not have been precise enough.
   [[nodiscard]] bool doubtful() const { return doubtful_; }
 
+  /// Whether a column was taken as dependent while its penalty was too near the noise to tell that from nearly so.
+  [[nodiscard]] bool blind() const { return blind_; }
+
   /// Minimises over the free slopes, fixing each that reaches a kink or a bound on the way. While the factor would
   /// cost more than conjugate gradients have so far, it takes one inexact step with those.
   void minimise() {
@@ -152,6 +155,7 @@ class NetNewton {
 
     // Along the dependency the fit stays as it is, so the penalty falls in a straight line until some slope stops.
     doubtful_ = doubtful_ || point_->l1(j) < 1e9 * point_->noise(j);
+    blind_ = blind_ || point_->l1(j) < 1e6 * point_->noise(j);
     factor_.solve_upper(row.data());
     row[factor_.size()] = as<Real>(-1.0);
     Vector<double> direction(row.size());
@@ -207,6 +211,7 @@ class NetNewton {
   double objective_ = 0;
   Index steps_spent_ = 0;
   bool doubtful_ = false;
+  bool blind_ = false;
 };
 
 }  // namespace linreg::detail

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "linreg/model/path.hpp"
+#include "linreg/moments/sparse_sums.hpp"
 #include "linreg/solvers/column_design.hpp"
 #include "linreg/solvers/fit_path.hpp"
 #include "linreg/solvers/ladder.hpp"
@@ -26,44 +27,47 @@ class NetFamily {
   template <class Scalar, class Real>
   bool solve_sums(const CentredSums<Real>& sums, Alphas& alphas, PathSink sink) const {
     SumsDesign<Real> design(sums, std::type_identity<Scalar>{});
-    return solve_design(design, alphas, sink) || is_doubled<Real>;
+    return solve_design(design, is_doubled<Real> ? Caution::none : Caution::when_doubtful, alphas, sink);
   }
 
   template <class Scalar>
   void solve(const Dataset<Scalar>& data, Alphas& alphas, PathSink sink) const {
     data.check_not_empty();
-    if (is_wide(data)) return solve_columns(data, alphas, sink);
+    if (is_wide(data) && solve_columns(data, alphas, sink)) return;
     Frames frames = guess_frames(data, fit_intercept());
-    if (solve_sums<Scalar>(sum_products<double>(data, fit_intercept(), frames), alphas, sink)) return;
+    if (!is_wide(data) && solve_sums<Scalar>(sum_products<double>(data, fit_intercept(), frames), alphas, sink)) return;
     solve_sums<Scalar>(sum_products<Doubled>(data, fit_intercept(), frames), alphas, sink);
   }
 
   template <class Scalar>
   void solve(const SparseDataset<Scalar>& data, Alphas& alphas, PathSink sink) const {
-    solve_columns(data, alphas, sink);
+    if (!solve_columns(data, alphas, sink)) solve_sums<Scalar>(sparse_sums(data, fit_intercept()), alphas, sink);
   }
 
  private:
   template <class Data>
-  void solve_columns(const Data& data, Alphas& alphas, PathSink sink) const {
+  bool solve_columns(const Data& data, Alphas& alphas, PathSink sink) const {
     ColumnDesign design(data, fit_intercept());
-    solve_design(design, alphas, sink);
+    constexpr Index most_summed = 4096;  // Columns whose doubled sums and their Design fit in half a gigabyte.
+    if (design.features() > most_summed) return solve_design(design, Caution::last_resort, alphas, sink);
+    return !design.cancels() && solve_design(design, Caution::when_blind, alphas, sink);
   }
 
   template <class Real>
-  bool solve_design(Design<Real>& design, Alphas& alphas, PathSink sink) const {
+  bool solve_design(Design<Real>& design, Caution caution, Alphas& alphas, PathSink sink) const {
     problem_.check(design.features());
     alphas.settle([&] { return grid_ends(design); });
     const List& values = alphas.list();
     std::deque<NetSolver<Real>> solvers;
-    for (Index t = 0; t < design.targets(); ++t) solvers.emplace_back(design, problem_, t, *meter_);
+    for (Index t = 0; t < design.targets(); ++t) solvers.emplace_back(design, problem_, t, *meter_, caution);
     for (const Index k : falling_order(values)) {
       Solution solution(design.features(), design.targets());
       for (NetSolver<Real>& solver : solvers) solver.solve(values(k), solution);
+      if (std::ranges::any_of(solvers, &NetSolver<Real>::gave_up)) return false;
       sink(k, solution);
       meter_->advance();
     }
-    return std::ranges::none_of(solvers, &NetSolver<Real>::doubtful);
+    return true;
   }
 
   template <class Real>
@@ -74,7 +78,7 @@ class NetFamily {
     problem.max_iterations.reset();
     double top = 0;
     for (Index t = 0; t < design.targets(); ++t)
-      top = std::max(top, NetSolver<Real>(design, problem, t, *meter_).top_alpha());
+      top = std::max(top, NetSolver<Real>(design, problem, t, *meter_, Caution::none).top_alpha());
     if (!is_finite(top))
       fail<DataError>(problem.who, "the top of the alpha grid overflows; use smaller units for X or y");
     if (top == 0) top = 1;  // Every alpha gives the same model.

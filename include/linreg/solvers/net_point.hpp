@@ -97,7 +97,6 @@ class NetPoint {
   }
 
   [[nodiscard]] Design<Real>& design() const { return *design_; }
-  [[nodiscard]] const double* slopes() const { return slopes_.data(); }
   [[nodiscard]] double slope(Index j) const { return slopes_[j]; }
   [[nodiscard]] double deviation(Index j) const { return coordinates_[j].deviation; }
 
@@ -177,7 +176,7 @@ class NetPoint {
     return objective;
   }
 
-  /// How far the objective can be above its minimum, in the caller's units. The dual point is the residuals, shrunk
+  /// How far the objective can be above its minimum. The dual point is the residuals, shrunk
   /// until they are feasible. An unpenalised, unbounded column is taken to be at its optimum.
   [[nodiscard]] double duality_gap(const double* correlations) const {
     double shrink = 1;
@@ -195,7 +194,21 @@ class NetPoint {
       if (std::abs(best) == NetProblem::huge) best = slopes_[j];
       gap += (dual * best - cost(j, best)) - (dual * slopes_[j] - cost(j, slopes_[j]));
     }
-    return times_power_of_two(std::max(gap, 0.0), 2 * design_->target(target_).exponent);
+    return std::max(gap, 0.0);
+  }
+
+  void write(const NetProblem& problem, Solution& solution) const {
+    design_->write(working_, slopes_.data(), target_, solution);
+    for (const Index j : working_) {
+      if (l2(j) < NetProblem::huge || slopes_[j] == 0) continue;
+      // The weight was capped. It dwarfs the data either way, so the slope is inversely proportional to it.
+      const int exponent =
+          design_->target(target_).exponent - design_->column(j).exponent - 2 * coordinates_[j].exponent;
+      const double slope = times_power_of_two(
+          slopes_[j] * NetProblem::huge / coordinates_[j].l2 / times_power_of_two(alpha_, -exponent_of(alpha_)),
+          exponent - exponent_of(alpha_));
+      if (is_free(j)) solution.coefficient(j, target_) = std::clamp(slope, problem.lower(j), problem.upper(j));
+    }
   }
 
  private:

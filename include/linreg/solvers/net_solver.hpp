@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <limits>
 #include <utility>
 #include <vector>
@@ -14,14 +15,23 @@
 
 namespace linreg::detail {
 
+/// When a solver gives up, so that its caller can try again from sums at doubled precision.
+enum class Caution : std::uint8_t {
+  none,          ///< It is at doubled precision already.
+  last_resort,   ///< There can be no second try, so it throws if it sees that it has failed.
+  when_blind,    ///< Residuals refine its steps, so only a false dependency can mislead it.
+  when_doubtful  ///< Its sums are rounded, and any near dependency magnifies that.
+};
+
 /// Solves for one target at one alpha after another, each from the last.
 template <class Real>
 class NetSolver {
  public:
-  NetSolver(Design<Real>& design, const NetProblem& problem, Index target, ProgressMeter& meter)
+  NetSolver(Design<Real>& design, const NetProblem& problem, Index target, ProgressMeter& meter, Caution caution)
       : problem_(&problem),
         meter_(&meter),
         target_(target),
+        caution_(caution),
         point_(design, problem, target),
         newton_(point_),
         correlations_(design.features()),
@@ -36,7 +46,10 @@ class NetSolver {
   NetSolver& operator=(NetSolver&&) = delete;
   ~NetSolver() = default;
 
-  [[nodiscard]] bool doubtful() const { return newton_.doubtful(); }
+  [[nodiscard]] bool gave_up() const {
+    if (caution_ == Caution::when_doubtful) return newton_.doubtful();
+    return caution_ == Caution::when_blind && (newton_.blind() || relative_gap_ > 1e-7);
+  }
 
   /// The least alpha at which no penalised slope moves.
   [[nodiscard]] double top_alpha() {
@@ -54,12 +67,16 @@ class NetSolver {
   /// Writes this target's part of the solution, and adds to its report.
   void solve(double alpha, Solution& solution) {
     const bool converged = minimise(alpha);
-    point_.design().write(point_.working_set(), point_.slopes(), target_, solution);
+    point_.write(*problem_, solution);
     FitReport& report = solution.report();
     report.method = Method::coordinate_descent;
     report.iterations += sweeps_;
     report.converged = report.converged && converged;
-    report.duality_gap += point_.duality_gap(correlations_.data());
+    const double gap = point_.duality_gap(correlations_.data());
+    const DesignColumn& target = point_.design().target(target_);
+    report.duality_gap += times_power_of_two(gap, 2 * target.exponent);
+    relative_gap_ = converged && target.variance > 0 ? gap / target.variance : 0;
+    if (caution_ == Caution::last_resort && newton_.blind() && relative_gap_ > 1e-3) fail_to_converge();
   }
 
  private:
@@ -117,6 +134,7 @@ class NetSolver {
         if (!changed) break;
       }
       newton_.minimise();
+      if (gave_up()) return false;
       point_.refresh();
       const double worst = worst_violation();
       if (worst <= allowance) return true;
@@ -124,6 +142,10 @@ class NetSolver {
       if (worst < 1024) allowance *= 2;
       meter_->advance(0);
     }
+    fail_to_converge();
+  }
+
+  [[noreturn]] void fail_to_converge() const {
     fail<ConvergenceError>(problem_->who, "no minimum was found at alpha ", point_.alpha(),
                            ", as the columns are too nearly dependent; raise alpha or drop redundant columns");
   }
@@ -141,6 +163,8 @@ class NetSolver {
   const NetProblem* problem_;
   ProgressMeter* meter_;
   Index target_;
+  Caution caution_;
+  double relative_gap_ = 0;
   NetPoint<Real> point_;
   NetNewton<Real> newton_;
   Buffer<double> correlations_;

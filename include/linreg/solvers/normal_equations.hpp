@@ -15,6 +15,14 @@
 
 namespace linreg::detail {
 
+template <class Real>
+Provenance provenance_of(const CentredSums<Real>& sums, bool fit_intercept) {
+  const double weight = as<double>(sums.weight);
+  const double variance = std::max(as<double>(sums.products(sums.features, sums.features)), 0.0) / weight;
+  return {fit_intercept, sums.rows, times_power_of_two(weight, sums.weight_exponent),
+          times_power_of_two(std::sqrt(variance), sums.columns[sums.features].exponent)};
+}
+
 /// All of this works in the units of the sums. Without an intercept, the sums must be about zero.
 template <class Real, class Scalar>
 class NormalEquations {
@@ -92,6 +100,8 @@ class NormalEquations {
   [[nodiscard]] Solution solution(Method method, Index refinements) const {
     Solution result(p_, targets_.size());
     result.report() = {method, system_.rank(), system_.condition(), refinements};
+    result.report().least_squares = problem_.alpha == 0;
+    result.report().origin = provenance_of(sums_, problem_.fit_intercept);
     for (Index t = 0; t < targets_.size(); ++t) {
       const double least = refinements == 0 ? 0 : dust(t);
       const auto unscaled = [&](const Doubled& value, double norm, int exponent) {

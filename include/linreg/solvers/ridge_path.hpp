@@ -105,7 +105,8 @@ class RidgeFamily {
   template <class Scalar, class Real>
   bool solve_sums(CentredSums<Real> sums, Alphas& alphas, PathSink sink) const {
     const auto squares = [&](Index j) {
-      return times_power_of_two(as<double>(sums.products(j, j)), 2 * sums.columns[j].exponent + sums.weight_exponent);
+      const double scaled = as<double>(sums.products(j, j));
+      return scaled > 0 ? times_power_of_two(scaled, 2 * sums.columns[j].exponent + sums.weight_exponent) : -1;
     };
     const double weight = times_power_of_two(as<double>(sums.weight), sums.weight_exponent);
     bool precise = true;
@@ -145,8 +146,9 @@ class RidgeFamily {
     alphas.settle([&] {
       const Buffer<ColumnSummary> columns = summarize_columns(data, fit_intercept());
       const double weight = times_power_of_two(columns[0].weight, data.weights.exponent);
-      return grid_ends(data.features(), weight,
-                       [&](Index j) { return weight * square(columns[j].root_mean_square()); });
+      return grid_ends(data.features(), weight, [&](Index j) {
+        return columns[j].mean_square > 0 ? weight * square(columns[j].root_mean_square()) : -1;
+      });
     });
   }
 
@@ -155,24 +157,29 @@ class RidgeFamily {
     alphas.settle([&] {
       const ColumnDesign columns(data, fit_intercept());
       return grid_ends(data.features(), columns.total_weight(), [&](Index j) {
-        return columns.total_weight() * times_power_of_two(columns.column(j).variance, 2 * columns.column(j).exponent);
+        const DesignColumn& column = columns.column(j);
+        return column.variance > 0 ? columns.total_weight() * times_power_of_two(column.variance, 2 * column.exponent)
+                                   : -1;
       });
     });
   }
 
  private:
   /// From an alpha that shrinks every coefficient to a tenth or less, to one that barely touches the smallest column.
+  /// squares(j) is column j's centred sum of squares, or -1 if it is constant.
   [[nodiscard]] std::pair<double, double> grid_ends(Index features, double weight,
                                                     Callback<double(Index)> squares) const {
     double total = 0;
     double least = std::numeric_limits<double>::max();
     for (Index j = 0; j < features; ++j) {
-      if (!(squares(j) > 0)) continue;
+      if (squares(j) < 0) continue;
       const double size = problem_.standardize ? weight : squares(j);
       total += size;
-      least = std::min(least, size);
+      least = std::min(least, std::max(size, 1e-280));
     }
-    if (!is_finite(10 * total)) fail<DataError>(who_, "the top of the alpha grid overflows; use smaller units for X");
+    if (!is_finite(10 * total) || (least <= 1e-280 && total < least)) {
+      fail<DataError>(who_, "X is too large or too small for a grid of alphas; change its units, or set standardize");
+    }
     return total > 0 ? std::pair(10 * total, 1e-6 * least) : std::pair(1.0, 1e-3);
   }
 

@@ -63,6 +63,8 @@ class WideEquations {
     Solution result(p_, slopes_.columns());
     result.report() = report_;
     result.report().method = method;
+    result.report().least_squares = problem_.alpha == 0;
+    result.report().origin.fit_intercept = problem_.fit_intercept;
     for (Index t = 0; t < slopes_.columns(); ++t) {
       const int exponent = rows_.target_exponent(t);
       for (Index j = 0; j < p_; ++j) {
