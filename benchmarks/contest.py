@@ -81,11 +81,11 @@ def native(program: str, task: str, data: Data) -> Contestant:
     return run
 
 
-def glmnet(task: str, data: Data) -> Contestant:
-    """A task of time_glmnet.R."""
+def r_task(task: str, data: Data) -> Contestant:
+    """A task of time_peers.R."""
 
     def run() -> Timing:
-        script = Path(__file__).with_name("time_glmnet.R")
+        script = Path(__file__).with_name("time_peers.R")
         command = [Path(sys.executable).with_name("Rscript"), script, task, data.folder]
         seconds = float(subprocess.run([str(word) for word in command], check=True, stdout=subprocess.PIPE).stdout)
         return Timing(seconds, np.fromfile(data.folder / "result"))

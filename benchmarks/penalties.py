@@ -12,7 +12,7 @@ from sklearn import linear_model
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import PredefinedSplit
 
-from contest import Array, Contest, Data, Workload, glmnet, native, python
+from contest import Array, Contest, Data, Workload, native, python, r_task
 from least_squares import parameters
 
 warnings.simplefilter("ignore", ConvergenceWarning)
@@ -67,7 +67,7 @@ def lasso_path(shape: Correlated, folder: Path) -> Contest:
     work = partial(linear_model.lasso_path, X, y, alphas=alphas, copy_X=False)
     peers = {
         "scikit-learn": python(work, lambda path: np.vstack([np.zeros(len(alphas)), path[1]])),
-        "glmnet": glmnet("lasso", data),
+        "glmnet": r_task("lasso", data),
     }
     objective = partial(lasso_objective, X, y, alphas)
     contest = Contest(native("time_linreg", "lasso_path", data), peers, objective, 1e-12, peer_slack=1e-2)
@@ -80,7 +80,7 @@ def lasso_cv(shape: Correlated, folder: Path) -> Contest:
     X, y, alphas, folds = data.arrays.values()
     estimator = linear_model.LassoCV(alphas=alphas, cv=PredefinedSplit(folds), n_jobs=-1 if shape.p > shape.n else 1)
     first = python(partial(estimator.fit, X, y), lambda model: model.mse_path_.mean(1))()
-    peers = {"scikit-learn": lambda: first, "glmnet": glmnet("lasso_cv", data)}
+    peers = {"scikit-learn": lambda: first, "glmnet": r_task("lasso_cv", data)}
     ours = native("time_linreg", "lasso_cv", data)
     contest = Contest(ours, peers, lambda curve: np.abs(curve / first.result - 1).max(), 1e-2, peer_slack=0.1)
     return shape.limit(contest) if shape.n > shape.p else contest
@@ -111,7 +111,7 @@ def sparse(kind: str, strength: float, folder: Path) -> Contest:
         return float(np.log(np.sum((y - X @ result[1:] - result[0]) ** 2) + alpha * np.sum(result[1:] ** 2)))
 
     estimator = linear_model.Lasso(alpha) if kind == "lasso" else linear_model.Ridge(alpha)
-    peers = {"scikit-learn": python(partial(estimator.fit, X, y), parameters), "glmnet": glmnet(kind, data)}
+    peers = {"scikit-learn": python(partial(estimator.fit, X, y), parameters), "glmnet": r_task(kind, data)}
     return Contest(native("time_linreg", f"sparse_{kind}", data), peers, objective, 1e-12, peer_slack=1e-2)
 
 

@@ -9,6 +9,7 @@ import sklearn
 import threadpoolctl
 
 import features
+import inference
 import least_squares
 import penalties
 from contest import PROGRAMS, Contest, Workload, run_json
@@ -75,7 +76,7 @@ def main(words: list[str]) -> None:
     print(f"({blas.get('architecture')} kernels, {blas['num_threads']} threads).\n")
     print("| Workload | linreg, ms | Peers, ms | Ratio | Target | Share of limit | Extra MB |")
     print("|---|--:|---|--:|--:|--:|--:|")
-    for workload in [*least_squares.workloads(), *features.workloads(), *penalties.workloads()]:
+    for workload in [*least_squares.workloads(), *features.workloads(), *penalties.workloads(), *inference.workloads()]:
         if not words or any(word in workload.name for word in words):
             print(compete(workload, machine), flush=True)
 

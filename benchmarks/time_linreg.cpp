@@ -61,7 +61,16 @@ void run(const bench::Job& job, const XType& X) {
     job.time([&] { return estimator.fit(sparse, y); }, parameters);
   };
 
+  const auto errors = [&](Covariance kind) {
+    job.time([&] { return summarize(LinearRegression{}.fit(X, y), X, y, {.covariance = kind}).standard_errors(); });
+  };
+
   const Tasks tasks{
+      {"errors", [&] { errors(Covariance::classical); }},
+      {"hc3", [&] { errors(Covariance::hc3); }},
+      {"huber", [&] { fit(HuberRegression{}); }},
+      {"median", [&] { fit(QuantileRegression{}); }},
+      {"svr", [&] { fit(LinearSVR{}); }},
       {"lasso_path", path},
       {"lasso_cv", [&] { tune(LassoCV{}); }},
       {"ridge_cv", [&] { tune(RidgeCV{}); }},

@@ -71,6 +71,12 @@ class Plot {
     return add({x, y, label, Kind::points});
   }
   Plot& line(const Values& x, const Values& y, const std::string& label = "") { return add({x, y, label, Kind::line}); }
+  /// The outline of the region between two curves.
+  Plot& band(const Values& x, const Values& lower, const Values& upper, const std::string& label) {
+    const Eigen::Index size = 2 * x.size() + 1;
+    return dashes((Values(size) << x, x.reverse(), x(0)).finished(),
+                  (Values(size) << lower, upper.reverse(), lower(0)).finished(), label);
+  }
   Plot& dashes(const Values& x, const Values& y, const std::string& label = "") {
     return add({x, y, label, Kind::dashes});
   }

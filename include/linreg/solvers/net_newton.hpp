@@ -189,7 +189,7 @@ class NetNewton {
     const auto go = [&](double step) {
       for (Index k = 0; k < direction.size(); ++k) {
         point_->set(columns[static_cast<std::size_t>(k)],
-                    reaches[k] <= step ? stops[k] : start[k] + step * direction(k));
+                    reaches[k] <= step * (1 + 4 * epsilon<double>) ? stops[k] : start[k] + step * direction(k));
       }
     };
     // Stopping several slopes at once saves a solve for each, but need not descend.

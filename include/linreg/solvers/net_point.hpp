@@ -78,7 +78,9 @@ class NetPoint {
                                : std::copysign(NetProblem::huge, value);
     };
     for (Index j = 0; j < design.features(); ++j) {
-      const DesignColumn& column = design.column(j);
+      DesignColumn column = design.column(j);
+      // The unit of a column of zeros is the lowest of all, in which its bounds would underflow.
+      if (column.variance == 0 && column.mean.high == 0) column.exponent = unit;
       const double deviation = std::sqrt(column.variance);
       const double scale = problem.standardize ? deviation : 1;
       const int exponent = problem.standardize ? 0 : -column.exponent;
@@ -200,14 +202,17 @@ class NetPoint {
   void write(const NetProblem& problem, Solution& solution) const {
     design_->write(working_, slopes_.data(), target_, solution);
     for (const Index j : working_) {
-      if (l2(j) < NetProblem::huge || slopes_[j] == 0) continue;
-      // The weight was capped. It dwarfs the data either way, so the slope is inversely proportional to it.
-      const int exponent =
-          design_->target(target_).exponent - design_->column(j).exponent - 2 * coordinates_[j].exponent;
-      const double slope = times_power_of_two(
-          slopes_[j] * NetProblem::huge / coordinates_[j].l2 / times_power_of_two(alpha_, -exponent_of(alpha_)),
-          exponent - exponent_of(alpha_));
-      if (is_free(j)) solution.coefficient(j, target_) = std::clamp(slope, problem.lower(j), problem.upper(j));
+      double& coefficient = solution.coefficient(j, target_);
+      if (l2(j) == NetProblem::huge && is_free(j)) {
+        // The weight was capped. It dwarfs the data either way, so the slope is inversely proportional to it.
+        const int alpha_exponent = exponent_of(alpha_);
+        const double weight = coordinates_[j].l2 * times_power_of_two(alpha_, -alpha_exponent);
+        const int exponent =
+            design_->target(target_).exponent - design_->column(j).exponent - 2 * coordinates_[j].exponent;
+        coefficient = times_power_of_two(slopes_[j] * NetProblem::huge / weight, exponent - alpha_exponent);
+      }
+      // A constant column stays nearest 0, and rounding may have carried another's slope just past a bound.
+      coefficient = std::clamp(deviation(j) == 0 ? 0 : coefficient, problem.lower(j), problem.upper(j));
     }
   }
 
