@@ -232,6 +232,16 @@ class Input {
   View<Scalar> view_;
 };
 
+/// Calls an estimator's fit, which need not take weights unless there are some.
+template <class WType>
+auto fit_with(const auto& estimator, const auto& X, const auto& y, const WType& weights) {
+  if constexpr (std::same_as<WType, Unweighted>) {
+    return estimator.fit(X, y);
+  } else {
+    return estimator.fit(X, y, weights);
+  }
+}
+
 /// A short list of settings or statistics, copied and checked.
 template <class T>
 Vector<double> finite_list(std::string_view who, std::string_view name, const T& list) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 
 #include "linreg/estimators/fitted_pipeline.hpp"
@@ -45,17 +46,8 @@ class Pipeline {
         return fit_from<Position + 1>(features, table, y, weights, done..., fitted);
       });
     } else {
-      auto model = fit_estimator(next, X, y, weights);
+      auto model = detail::fit_with(next, detail::readable_by<std::remove_cvref_t<decltype(next)>>(X), y, weights);
       return FittedPipeline<detail::ScalarOf<XType>, decltype(model), Fitted...>(features, std::move(model), done...);
-    }
-  }
-
-  template <class Estimator, class XType, class YType, class WType>
-  static auto fit_estimator(const Estimator& estimator, const XType& X, const YType& y, const WType& weights) {
-    if constexpr (std::same_as<WType, Unweighted>) {
-      return estimator.fit(detail::readable_by<Estimator>(X), y);
-    } else {
-      return estimator.fit(detail::readable_by<Estimator>(X), y, weights);
     }
   }
 

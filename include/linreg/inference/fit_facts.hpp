@@ -8,6 +8,7 @@
 #include <string_view>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include "linreg/inference/distributions.hpp"
 #include "linreg/moments/moments.hpp"
@@ -83,15 +84,13 @@ FitFacts facts_from_sums(std::string_view who, const LinearModel<Scalar, Feature
                  sums.weight_exponent};
   facts.parameters(0) = finite_list(who, "intercept", model.intercept())(0);
   for (Index j = 0; j <= p; ++j) facts.variances(j) = std::max(as<double>(sums.products(j, j) / sums.weight), 0.0);
-  Real squares = sums.products(p, p);
+  std::vector<std::pair<Index, double>> residual{{p, -1.0}};
   for (Index j = 0; j < p; ++j) {
     facts.parameters(j + 1) = model.coefficients()(j, 0);
     facts.slopes(j) = times_power_of_two(facts.parameters(j + 1), -facts.basis.exponent(j + 1, facts.unit()));
-    Real across = -sums.products(p, j);
-    for (Index i = 0; i < j; ++i) across = across + sums.products(j, i) * as<Real>(facts.slopes(i));
-    squares = squares + as<Real>(facts.slopes(j)) * (across + across + sums.products(j, j) * as<Real>(facts.slopes(j)));
+    residual.emplace_back(j, facts.slopes(j));
   }
-  facts.residual_square = std::max(as<double>(squares / sums.weight), 0.0);
+  facts.residual_square = std::max(as<double>(sums.squares_of(residual) / sums.weight), 0.0);
   check_same_data<Scalar>(who, facts, sums, model.report().origin);
   return facts;
 }

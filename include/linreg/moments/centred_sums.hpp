@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <span>
+#include <utility>
 
 #include "linreg/core/buffer.hpp"
 #include "linreg/core/doubled.hpp"
@@ -46,6 +48,19 @@ struct CentredSums {
   [[nodiscard]] double uncentred_norm(Index j) const {
     const double offset = std::max(std::abs(columns[j].mean.high), columns[j].origin);
     return std::sqrt(std::max(as<double>(products(j, j)), 0.0) + as<double>(weight) * square(offset));
+  }
+
+  /// The centred sum of squares of a combination of columns, given as (column, factor) pairs.
+  [[nodiscard]] Real squares_of(std::span<const std::pair<Index, double>> terms) const {
+    Real squares{};
+    for (auto term = terms.begin(); term != terms.end(); ++term) {
+      const auto [j, factor] = *term;
+      Real across{};
+      for (auto earlier = terms.begin(); earlier != term; ++earlier)
+        across = across + products.symmetric(earlier->first, j) * as<Real>(earlier->second);
+      squares = squares + as<Real>(factor) * (across + across + products(j, j) * as<Real>(factor));
+    }
+    return squares;
   }
 
   /// Moves column j to larger units.

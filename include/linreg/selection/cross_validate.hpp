@@ -49,11 +49,11 @@ class Trials {
   [[nodiscard]] const Folds& folds() const { return folds_; }
 
   /// The estimator's model of all rows, or of some.
-  [[nodiscard]] auto fit(const auto& estimator) const { return fit_on(estimator, *X_, *y_, *weights_); }
+  [[nodiscard]] auto fit(const auto& estimator) const { return fit_with(estimator, *X_, *y_, *weights_); }
 
   [[nodiscard]] auto fit(const auto& estimator, std::span<const Index> rows) const {
     return explained(estimator,
-                     [&] { return fit_on(estimator, take_rows(*X_, rows), take_rows(*y_, rows), weights_of(rows)); });
+                     [&] { return fit_with(estimator, take_rows(*X_, rows), take_rows(*y_, rows), weights_of(rows)); });
   }
 
   [[nodiscard]] Predictions predict(const auto& estimator, const auto& model, std::span<const Index> rows) const {
@@ -96,14 +96,6 @@ class Trials {
   }
 
  private:
-  static auto fit_on(const auto& estimator, const auto& X, const auto& y, const auto& weights) {
-    if constexpr (std::same_as<WType, Unweighted>) {
-      return estimator.fit(X, y);
-    } else {
-      return estimator.fit(X, y, weights);
-    }
-  }
-
   [[nodiscard]] auto weights_of(std::span<const Index> rows) const {
     if constexpr (std::same_as<WType, Unweighted>) {
       return Unweighted{};

@@ -29,20 +29,13 @@ double error_from_sums(const CentredSums<Real>& sums, const Solution& solution, 
     int unit = exponent_of(solution.intercept(t));
     for (const auto& [j, value] : terms) unit = std::max(unit, exponent_of(value) + sums.columns[j].exponent);
     auto mean = as<Doubled>(times_power_of_two(solution.intercept(t), -unit));
-    Real squares{};
     double gross = 0;
-    for (auto term = terms.begin(); term != terms.end(); ++term) {
-      auto& [j, value] = *term;
+    for (auto& [j, value] : terms) {
       value = times_power_of_two(value, sums.columns[j].exponent - unit);
-      Real across{};
-      for (auto earlier = terms.begin(); earlier != term; ++earlier) {
-        across = across + sums.products.symmetric(earlier->first, j) * as<Real>(earlier->second);
-      }
-      squares = squares + as<Real>(value) * (across + across + sums.products(j, j) * as<Real>(value));
       mean = mean + sums.columns[j].mean * as<Doubled>(value);
       gross += sums.columns[j].gross * square(value);
     }
-    const double error = std::max(as<double>(squares / sums.weight), 0.0) + square(as<double>(mean));
+    const double error = std::max(as<double>(sums.squares_of(terms) / sums.weight), 0.0) + square(as<double>(mean));
     if (error * as<double>(sums.weight) * 1e-9 < sums.roundoff * gross) precise = false;
     total += times_power_of_two(error, 2 * (unit - y_unit));
   }
