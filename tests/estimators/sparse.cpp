@@ -51,7 +51,7 @@ TEST_CASE("sparse ridge takes weights as repeated rows, in float and uncompresse
 TEST_CASE("a sparse matrix too large to make dense is fitted") {
   constexpr Index n = 300'000;
   VectorXd codes(n);
-  for (Index i = 0; i < n; ++i) codes(i) = static_cast<double>(i / 3);
+  for (Index i = 0; i < n; ++i) codes(i) = std::floor(static_cast<double>(i) / 3);
   const Eigen::SparseMatrix<double> X = OneHotEncoder{}.fit(codes).transform_sparse(codes);
   REQUIRE(X.cols() == 100'000);
   const VectorXd y = codes.array().sin();

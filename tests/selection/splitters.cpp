@@ -7,6 +7,7 @@ namespace {
 
 std::vector<Rows> tested(const Folds& folds) {
   std::vector<Rows> all;
+  all.reserve(static_cast<std::size_t>(folds.size()));
   for (Index k = 0; k < folds.size(); ++k) all.emplace_back(folds.test_rows(k).begin(), folds.test_rows(k).end());
   return all;
 }

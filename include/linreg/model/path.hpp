@@ -28,7 +28,8 @@ class Alphas {
   // NOLINTBEGIN(google-explicit-constructor)
   Alphas(const AlphaGrid& grid = {}) : grid_(grid) {}
   Alphas(std::initializer_list<double> values) : given_(true), values_(values) {}
-  Alphas(const Numbers auto& values) : given_(true), values_(values) {}
+  template <Numbers T>
+  Alphas(const T& values) : given_(true), values_(List(values)) {}
   // NOLINTEND(google-explicit-constructor)
 
   [[nodiscard]] Index size() const { return given_ ? std::ssize(values_) : grid_.count; }
@@ -84,7 +85,7 @@ namespace detail {
 inline std::vector<Index> falling_order(const List& alphas) {
   std::vector<Index> order(alphas.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, [&](Index a, Index b) { return alphas(a) > alphas(b); });
+  std::ranges::sort(order, {}, [&](Index k) { return std::pair(-alphas(k), k); });
   return order;
 }
 

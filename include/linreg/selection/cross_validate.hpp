@@ -106,7 +106,7 @@ class Trials {
 
   /// A bad value is reported at its place in a fold's copy, so a fit of all rows is given the chance to report it
   /// first.
-  auto explained([[maybe_unused]] const auto& estimator, const auto& call) const {
+  [[nodiscard]] auto explained([[maybe_unused]] const auto& estimator, const auto& call) const {
 #ifdef __cpp_exceptions
     try {
       return call();

@@ -63,8 +63,8 @@ struct RowSet {
   Rows kept;
 
   RowSet(Index rows, Rows some) : total(rows), kept(std::move(some)) {}
-  RowSet(Index rows)
-      : total(rows), kept(static_cast<std::size_t>(std::max(rows, Index{0}))) {  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor): a count of rows stands for all of them.
+  RowSet(Index rows) : total(rows), kept(static_cast<std::size_t>(std::max(rows, Index{0}))) {
     std::iota(kept.begin(), kept.end(), 0);
   }
 

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "linreg/selection/leave_one_out.hpp"
+#include "linreg/selection/tall_leave_one_out.hpp"
 #include "linreg/selection/tune.hpp"
+#include "linreg/selection/wide_leave_one_out.hpp"
 
 namespace linreg::detail {
 
@@ -75,7 +76,7 @@ class RidgeShortcut {
     List penalties = *alphas_;
     for (double& alpha : penalties)
       alpha = std::min(times_power_of_two(alpha, -data_->weights.exponent - 2 * exponent), 1e100);
-    wide_leave_one_out(data_->targets_only(), centring, products, exact, penalties, *meter_, found_);
+    WideLeaveOneOut<Scalar>(data_->targets_only(), centring, found_).find(products, exact, penalties, *meter_);
   }
 
   /// Refits the few rows that the shortcut left out, and solves at the best alpha.

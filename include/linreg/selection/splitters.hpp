@@ -8,6 +8,7 @@
 #include <numeric>
 #include <random>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "linreg/core/list.hpp"
@@ -85,7 +86,7 @@ struct GroupKFold {
     detail::Buffer<Index> sizes(distinct, 0);
     for (const Index group : numbers) ++sizes[group];
     Rows order = RowSet(distinct).kept;
-    std::ranges::stable_sort(order, [&](Index a, Index b) { return sizes[a] > sizes[b]; });
+    std::ranges::sort(order, {}, [&](Index group) { return std::pair(-sizes[group], group); });
 
     std::multimap<Index, Index> folds_by_size;
     for (Index k = 0; k < count; ++k) folds_by_size.emplace(0, k);

@@ -45,7 +45,7 @@ double error_from_sums(const CentredSums<Real>& sums, const Solution& solution, 
 /// Adds a solution's predictions for target t to `out`, for some rows at least.
 template <class Scalar>
 void add_predictions(const Dataset<Scalar>& data, const Solution& solution, Index t, std::span<const Index> rows,
-                     double* out) {
+                     Buffer<double>& out) {
   for (Index j = 0; j < data.features(); ++j) {
     const double coefficient = solution.coefficient(j, t);
     if (coefficient == 0) continue;
@@ -55,7 +55,7 @@ void add_predictions(const Dataset<Scalar>& data, const Solution& solution, Inde
 
 template <class Scalar>
 void add_predictions(const SparseDataset<Scalar>& data, const Solution& solution, Index t,
-                     std::span<const Index> /*rows*/, double* out) {
+                     std::span<const Index> /*rows*/, Buffer<double>& out) {
   for (Index j = 0; j < data.features(); ++j) {
     const double coefficient = solution.coefficient(j, t);
     for (Index entry = data.first(j); coefficient != 0 && entry < data.first(j + 1); ++entry) {
@@ -77,7 +77,7 @@ void refit_errors(const Family& family, const Data<Scalar>& data, const Rows& tr
     double weight = 0;
     for (Index t = 0; t < solution.targets(); ++t) {
       Buffer<double> predictions(data.rows(), solution.intercept(t));
-      add_predictions(data, solution, t, tested, predictions.data());
+      add_predictions(data, solution, t, tested, predictions);
       for (const Index i : tested) {
         squares += data.weights.scaled(i) * square((data.Y(i, t) - predictions[i]) * power_of_two(-unit));
         weight += data.weights.scaled(i);
@@ -147,7 +147,7 @@ class PathTrials {
     solve(count, alphas_, [&](Index k, Solution& solution) { keep(k, solution); });
     if (!precise) return false;
     parallel_for(count, [&](Index fold) {
-      const double weight = as<double>(part[fold].weight);
+      const auto weight = as<double>(part[fold].weight);
       Alphas alphas = alphas_;
       solve(fold, alphas, [&](Index k, Solution& solution) {
         errors_(k, fold) = {1, weight, error_from_sums(part[fold], solution, unit_, precise)};

@@ -252,7 +252,8 @@ class ColumnDesign final : public Design<double> {
   void add_column(Index j, double factor, double* vector) const {
     const double* values = values_.data() + starts_[j];
     if (length(j) == n_) {
-      return dispatch([&]<class Target>(Target) LINREG_INLINE { add_multiple<Target>(n_, factor, values, vector); });
+      dispatch([&]<class Target>(Target) LINREG_INLINE { add_multiple<Target>(n_, factor, values, vector); });
+      return;
     }
     const int* positions = positions_.data() + starts_[j];
     for (Index k = 0, count = length(j); k < count; ++k) vector[positions[k]] += factor * values[k];

@@ -26,7 +26,7 @@ Values conjugate_gradients(Values right, Callback<void(const Vector<double>&, Ve
     direction = work + (energy / last_energy) * direction;
     multiply(direction, work);
     const double curvature = work.dot(direction);
-    if (!(energy > 0 && curvature > 0)) break;
+    if (energy <= 0 || curvature <= 0) break;
     solution += (energy / curvature) * direction;
     residual -= (energy / curvature) * work;
     last_energy = energy;

@@ -17,7 +17,7 @@ namespace linreg::detail {
 
 template <class Real>
 Provenance provenance_of(const CentredSums<Real>& sums, bool fit_intercept) {
-  const double weight = as<double>(sums.weight);
+  const auto weight = as<double>(sums.weight);
   const double variance = std::max(as<double>(sums.products(sums.features, sums.features)), 0.0) / weight;
   return {fit_intercept, sums.rows, times_power_of_two(weight, sums.weight_exponent),
           times_power_of_two(std::sqrt(variance), sums.columns[sums.features].exponent)};

@@ -161,7 +161,8 @@ class OrthonormalBasis {
       const Index end = std::ranges::lower_bound(rows, reader.first_row() + reader.rows()) - rows.begin();
       for (Index k = 0; k < exact.columns(); ++k) {
         double* column = out.col(k).data();
-        for (Index i = first; i < end; ++i) column[i] = products.column(k)[rows.data()[i] - reader.first_row()];
+        for (Index i = first; i < end; ++i)
+          column[i] = products.column(k)[rows[static_cast<std::size_t>(i)] - reader.first_row()];
       }
     });
     return out;

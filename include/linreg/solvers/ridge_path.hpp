@@ -105,7 +105,7 @@ class RidgeFamily {
   template <class Scalar, class Real>
   bool solve_sums(CentredSums<Real> sums, Alphas& alphas, PathSink sink) const {
     const auto squares = [&](Index j) {
-      const double scaled = as<double>(sums.products(j, j));
+      const auto scaled = as<double>(sums.products(j, j));
       return scaled > 0 ? times_power_of_two(scaled, 2 * sums.columns[j].exponent + sums.weight_exponent) : -1;
     };
     const double weight = times_power_of_two(as<double>(sums.weight), sums.weight_exponent);
@@ -185,10 +185,11 @@ class RidgeFamily {
 
   /// Small alphas go first: a huge one moves the sums to units in which the data would underflow.
   void each_alpha(const List& values, PathSink sink, Callback<Solution(double)> solve) const {
-    const std::vector<Index> order = falling_order(values);
-    for (auto k = order.rbegin(); k != order.rend(); ++k) {
-      Solution solution = solve(values(*k));
-      sink(*k, solution);
+    std::vector<Index> order = falling_order(values);
+    std::ranges::reverse(order);
+    for (const Index k : order) {
+      Solution solution = solve(values(k));
+      sink(k, solution);
       meter_->advance();
     }
   }

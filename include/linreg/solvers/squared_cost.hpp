@@ -81,7 +81,7 @@ class CostFromSums final : public SquaredCost {
     Buffer<Real> slopes(features());
     std::copy_n(sums_.products.column(features()), features(), slopes.data());
     equations_.system().solve(slopes.data());
-    double least = as<double>(sums_.products(features(), features()));
+    auto least = as<double>(sums_.products(features(), features()));
     double gross = sums_.columns[features()].gross;
     for (Index j = 0; j < features(); ++j) {
       least -= as<double>(slopes[j] * sums_.products(features(), j));
@@ -98,7 +98,7 @@ class CostFromSums final : public SquaredCost {
       for (Index j = 0; j < size; ++j) product_[j] = dot<Target>(size, sums_.products.column(j), vector_.data());
       return dot<Target>(size, product_.data(), vector_.data());
     });
-    const double share = as<double>(share_);
+    const auto share = as<double>(share_);
     for (Index j = 0; j < features(); ++j) gradient[j] = as<double>(product_[j]) * share;
     return std::max(as<double>(squares) * share / 2, 0.0);
   }
