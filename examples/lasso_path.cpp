@@ -1,4 +1,4 @@
-// As alpha falls, the lasso lets features in one by one: the true ones first.
+// As alpha falls, the lasso lets features in one by one, and the true ones stand clear of the rest.
 
 #include <iostream>
 #include <linreg/linreg.hpp>

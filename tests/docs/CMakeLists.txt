@@ -13,6 +13,6 @@ configure_file(samples.cpp.in samples.cpp @ONLY)
 add_executable(test_docs ${CMAKE_CURRENT_BINARY_DIR}/samples.cpp)
 target_link_libraries(test_docs PRIVATE linreg::linreg)
 set_target_properties(test_docs PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-# Samples drop results, and need not be fast.
+# Samples drop results. Without optimisation, they also show that the kernels work in a debug build.
 target_compile_options(test_docs PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-w -O0>)
 add_test(NAME test_docs COMMAND test_docs)

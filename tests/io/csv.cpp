@@ -16,6 +16,11 @@ TEST_CASE("a table reads the same however it was saved") {
   }
 }
 
+TEST_CASE("a column is found in another letter case, unless one matches exactly") {
+  CHECK(parse_csv("a,PRICE\n1,2\n").index_of("price") == 1);
+  CHECK(parse_csv("Price,price\n1,2\n").index_of("price") == 1);
+}
+
 TEST_CASE("what cannot be read is refused with its place") {
   CHECK_FAILS(parse_csv(""), FileError, "empty");
   CHECK_FAILS(parse_csv("a,b\n"), FileError, "no rows");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cctype>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,10 +26,13 @@ struct Table {
   std::vector<std::string> names;
   Matrix<double> values;  ///< A row for each sample and a column for each name.
 
-  /// The position of the column with this name.
+  /// The position of the column with this name, or failing that of the only one that has it in another letter case.
   [[nodiscard]] Index index_of(std::string_view name) const {
     const auto matches = std::ranges::count(names, name);
     if (matches == 1) return std::ranges::find(names, name) - names.begin();
+    const auto lower = [](unsigned char c) { return std::tolower(c); };
+    const auto alike = [&](std::string_view other) { return std::ranges::equal(other, name, {}, lower, lower); };
+    if (std::ranges::count_if(names, alike) == 1) return std::ranges::find_if(names, alike) - names.begin();
     std::string known;
     for (const std::string& other : names) known += (known.empty() ? "" : ", ") + detail::in_quotes(other);
     detail::fail<SettingError>("Table", matches == 0 ? "no column is" : "several columns are", " named ",

@@ -76,13 +76,13 @@ struct Baseline {
   static constexpr bool has_fma = true;
 #endif
 
-  template <class Native>
-  LINREG_INLINE static void pin(Native& lanes) {
-    hide(lanes);
+  template <class Lanes>
+  LINREG_INLINE static void pin(Lanes& lanes) {
+    hide(lanes.native);
   }
-  template <class Native, class T>
-  LINREG_INLINE static void fill(Native& lanes, T value) {
-    lanes = value - Native{};
+  template <class Lanes, class T>
+  LINREG_INLINE static void fill(Lanes& lanes, T value) {
+    lanes.native = value - typename Lanes::Native{};
   }
   template <class Lanes>
   LINREG_INLINE static void take_root(Lanes& lanes) {
@@ -100,13 +100,13 @@ struct Avx2 {
   static constexpr int registers = 16;
   static constexpr bool has_fma = true;
 
-  template <class Native>
-  LINREG_AVX2 static void pin(Native& lanes) {
-    asm("" : "+x"(lanes));
+  template <class Lanes>
+  LINREG_AVX2 static void pin(Lanes& lanes) {
+    asm("" : "+x"(lanes.native));
   }
-  template <class Native, class T>
-  LINREG_AVX2 static void fill(Native& lanes, T value) {
-    lanes = value - Native{};
+  template <class Lanes, class T>
+  LINREG_AVX2 static void fill(Lanes& lanes, T value) {
+    lanes.native = value - typename Lanes::Native{};
   }
   template <class Lanes>
   LINREG_AVX2 static void take_root(Lanes& lanes) {
@@ -127,13 +127,13 @@ struct Avx512 {
   static constexpr int registers = 32;
   static constexpr bool has_fma = true;
 
-  template <class Native>
-  LINREG_AVX512 static void pin(Native& lanes) {
-    asm("" : "+v"(lanes));
+  template <class Lanes>
+  LINREG_AVX512 static void pin(Lanes& lanes) {
+    asm("" : "+v"(lanes.native));
   }
-  template <class Native, class T>
-  LINREG_AVX512 static void fill(Native& lanes, T value) {
-    lanes = value - Native{};
+  template <class Lanes, class T>
+  LINREG_AVX512 static void fill(Lanes& lanes, T value) {
+    lanes.native = value - typename Lanes::Native{};
   }
   template <class Lanes>
   LINREG_AVX512 static void take_root(Lanes& lanes) {
@@ -150,8 +150,15 @@ struct Avx512 {
 };
 #endif
 
-/// The width of the registers in use, where the plain target counts as the baseline.
-inline Index register_bytes() { return Index{Baseline::bytes} << static_cast<int>(instruction_set()); }
+/// The rows of a tile in which each lane of the registers in use takes `steps` values in turn.
+template <class Word>
+Index rows_for_steps([[maybe_unused]] Index steps) {
+#ifdef LINREG_VECTOR_LANES
+  return steps * (Index{Baseline::bytes} << static_cast<int>(instruction_set())) / Index{sizeof(Word)};
+#else
+  return 16;  // A single lane has no others to average its error with.
+#endif
+}
 
 template <class Kernel>
 auto dispatch(const Kernel& kernel) {

@@ -18,8 +18,9 @@ namespace linreg::detail {
 template <class T, class Target>
 struct Lanes {
 #ifdef LINREG_VECTOR_LANES
+  // In a debug build nothing is inlined, and baseline code aligns its temporaries for its own registers only.
   // NOLINTNEXTLINE(modernize-use-using): GCC drops a dependent attribute from an alias declaration.
-  typedef T Native __attribute__((vector_size(Target::bytes)));
+  typedef T Native __attribute__((vector_size(Target::bytes), aligned(Baseline::bytes)));
   static constexpr int count = Target::bytes / static_cast<int>(sizeof(T));
 #else
   using Native = T;
@@ -30,7 +31,7 @@ struct Lanes {
 
   LINREG_INLINE static Lanes all(T value) {
     Lanes lanes{};
-    Target::fill(lanes.native, value);
+    Target::fill(lanes, value);
     return lanes;
   }
 
@@ -87,7 +88,7 @@ struct Lanes {
 
   friend LINREG_INLINE Lanes pinned(const Lanes& value) {
     Lanes copy = value;
-    Target::pin(copy.native);
+    Target::pin(copy);
     return copy;
   }
 };

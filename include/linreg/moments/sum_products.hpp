@@ -29,7 +29,7 @@ Tiling gram_tiling(Index rows, Index columns) {
   // The terms that each lane sums in sequence. More would lose accuracy; fewer would keep narrow tiles no closer
   // to the core, and on wide ones would not spread the cost of summing each block across its lanes.
   const Index steps = columns <= 128 ? 32 : 56;
-  const Index height = steps * register_bytes() / static_cast<Index>(sizeof(WordOf<Real>));
+  const Index height = rows_for_steps<WordOf<Real>>(steps);
   // A product costs a sixteenth of what reading a value does, and four times that at doubled precision.
   Tiling tiling = Tiling::of(rows, height, rows * columns * (32 + columns * (is_doubled<Real> ? 4 : 1)) / 32);
   // Each task keeps its own sums until all have ended. Together they may take a few megabytes, or up to eight may take
