@@ -5,6 +5,7 @@ option(LINREG_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(LINREG_BUILD_EXAMPLES "Build the examples and the linreg command" ${PROJECT_IS_TOP_LEVEL})
 option(LINREG_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(LINREG_USE_OPENMP "Link OpenMP when it is found" ON)
+option(LINREG_USE_MPI "Provide linreg::mpi when MPI is found" ${PROJECT_IS_TOP_LEVEL})
 option(LINREG_INSTALL "Install the headers and the CMake package" ${PROJECT_IS_TOP_LEVEL})
 
 include(GNUInstallDirs)
@@ -24,6 +25,10 @@ if(LINREG_USE_OPENMP)
   if(OpenMP_CXX_FOUND)
     target_link_libraries(linreg INTERFACE $<BUILD_INTERFACE:OpenMP::OpenMP_CXX>)
   endif()
+endif()
+
+if(LINREG_USE_MPI)
+  include(cmake/mpi.cmake)
 endif()
 
 if(LINREG_INSTALL)

@@ -53,11 +53,13 @@ class Contest:
     bytes_moved: float = 0
     flops: float = 0
     peer_slack: float = 0  # What an iterative peer may miss by at its default tolerance. linreg gets none.
+    least_fault: float = np.inf  # Where that is known beforehand.
+    most_megabytes: float = np.inf
 
 
 @dataclass
 class Workload:
-    """`target` is the wanted ratio of the fastest right peer's time to linreg's."""
+    """`target` is the wanted ratio of the fastest right peer's time to linreg's, or 0 for none."""
 
     name: str
     target: float

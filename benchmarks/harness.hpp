@@ -46,13 +46,15 @@ class Job {
     const double before = peak_megabytes();
     const auto start = std::chrono::steady_clock::now();
     const auto result = work();
-    const bool slow = std::chrono::steady_clock::now() - start > std::chrono::milliseconds(200);
+    const double first = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    const bool once = first > 5;
     const double extra = peak_megabytes() - before;
     const auto timed = [&](benchmark::State& state) {
-      for ([[maybe_unused]] auto step : state) benchmark::DoNotOptimize(work());
+      for ([[maybe_unused]] auto step : state) once ? state.SetIterationTime(first) : benchmark::DoNotOptimize(work());
       state.counters["megabytes"] = extra;
     };
-    benchmark::RegisterBenchmark(task_.c_str(), timed)->UseRealTime()->MinTime(0.02)->Repetitions(slow ? 3 : 9);
+    auto* runs = benchmark::RegisterBenchmark(task_.c_str(), timed);
+    once ? runs->UseManualTime()->Iterations(1) : runs->UseRealTime()->MinTime(0.02)->Repetitions(first > 0.2 ? 3 : 9);
     benchmark::JSONReporter reporter;
     benchmark::RunSpecifiedBenchmarks(&reporter);
     const Eigen::MatrixXd values = describe(result).template cast<double>();

@@ -1,5 +1,6 @@
 """Times linreg beside its peers and prints a Markdown table. Arguments pick workloads by words in their names."""
 
+import math
 import sys
 import tempfile
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ import threadpoolctl
 import features
 import inference
 import least_squares
+import online
 import penalties
 from contest import PROGRAMS, Contest, Workload, run_json
 
@@ -44,7 +46,7 @@ def compete(workload: Workload, machine: Machine) -> str:
         ours = contest.linreg()
     faults = {name: contest.fault(timing.result) for name, timing in peers.items()}
     own_fault = contest.fault(ours.result)
-    allowed = min(own_fault, *faults.values()) + contest.tolerance
+    allowed = min(own_fault, contest.least_fault, *faults.values()) + contest.tolerance
     if not own_fault <= allowed:
         sys.exit(f"{workload.name}: linreg's result is wrong: {own_fault} against {faults}")
 
@@ -55,13 +57,16 @@ def compete(workload: Workload, machine: Machine) -> str:
     times += [f"{name} wrong" for name in peers if not faults[name] <= allowed + contest.peer_slack]
     ratio = right[0][0] / ours.seconds if right else float("nan")
     share = machine.limit(contest) / ours.seconds
-    met = ratio >= workload.target or share * NEAR_THE_LIMIT >= 1
+    fast = workload.target == 0 or ratio >= workload.target or share * NEAR_THE_LIMIT >= 1
+    met = fast and (ours.megabytes or 0) < contest.most_megabytes
+    targets = [f"{workload.target:g}x"] * (workload.target > 0)
+    targets += [f"{contest.most_megabytes:g} MB"] * (contest.most_megabytes < math.inf)
     cells = [
         workload.name,
         milliseconds(ours.seconds),
         "; ".join(times),
-        f"{ratio:.3g}x",
-        f"{workload.target:g}x" + ("" if met else " **missed**"),
+        f"{ratio:.3g}x" if right else "",
+        ", ".join(targets) + ("" if met else " **missed**"),
         f"{share:.0%}" if share > 0 else "",
         "" if ours.megabytes is None else f"{ours.megabytes:.0f}",
     ]
@@ -76,7 +81,7 @@ def main(words: list[str]) -> None:
     print(f"({blas.get('architecture')} kernels, {blas['num_threads']} threads).\n")
     print("| Workload | linreg, ms | Peers, ms | Ratio | Target | Share of limit | Extra MB |")
     print("|---|--:|---|--:|--:|--:|--:|")
-    for workload in [*least_squares.workloads(), *features.workloads(), *penalties.workloads(), *inference.workloads()]:
+    for workload in (w for area in (least_squares, features, penalties, inference, online) for w in area.workloads()):
         if not words or any(word in workload.name for word in words):
             print(compete(workload, machine), flush=True)
 

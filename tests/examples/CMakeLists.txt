@@ -25,3 +25,6 @@ linreg_test_example(outliers "least squares: slope 0.*Huber: slope (1.[7-9]|2.[0
 linreg_test_example(lasso_path ": 0 features")
 linreg_test_example(cv_curve "One-standard-error alpha [0-9.]+ keeps [4-9]")
 linreg_test_example(overfitting "MSE by degree")
+linreg_test_example(rolling_beta "Beta is 0.[7-9][0-9]* on day 500 and 1.[2-5]")
+add_test(NAME example_sensor COMMAND sensor)
+set_tests_properties(example_sensor PROPERTIES PASS_REGULAR_EXPRESSION "are 99500 Pa")

@@ -55,6 +55,12 @@ VectorXd parameters(const Model& model) {
   return all;
 }
 
+/// The distance between the slopes of two sets of parameters in the norm of the promise: times their columns' sizes.
+inline double scaled_distance(const VectorXd& actual, const VectorXd& expected, const MatrixXd& X) {
+  const VectorXd sizes = (X.rowwise() - X.colwise().mean()).colwise().lpNorm<1>();
+  return distance(actual.tail(X.cols()).cwiseProduct(sizes), expected.tail(X.cols()).cwiseProduct(sizes));
+}
+
 /// Checks each value against its own size; an expected 0 must be exact.
 inline void check_each(const MatrixXd& actual, const MatrixXd& expected, double tolerance = 1e-9) {
   REQUIRE(actual.size() == expected.size());

@@ -37,7 +37,9 @@ class Buffer {
   ~Buffer() = default;
 
   Buffer& operator=(const Buffer& other) {
-    if (this != &other) *this = Buffer(other);
+    if (this == &other) return *this;
+    if (size_ != other.size_) *this = Buffer(other.size_);
+    std::copy_n(other.data_, size_, data_);
     return *this;
   }
   Buffer& operator=(Buffer&& other) noexcept {
@@ -71,8 +73,33 @@ class Buffer {
   Index size_ = 0;
 };
 
+/// A Buffer whose size is known not to pass `Room`, so that it has no use for the heap.
+template <class T, Index Room>
+class FixedBuffer {
+ public:
+  FixedBuffer() = default;
+  explicit FixedBuffer(Index size) : size_(size) {}
+  FixedBuffer(Index size, const T& value) : size_(size) { values_.fill(value); }
+
+  [[nodiscard]] Index size() const { return size_; }
+  [[nodiscard]] T* data() { return values_.data(); }
+  [[nodiscard]] const T* data() const { return values_.data(); }
+  T& operator[](Index i) { return data()[i]; }
+  const T& operator[](Index i) const { return data()[i]; }
+
+ private:
+  std::array<T, static_cast<std::size_t>(Room)> values_{};
+  Index size_ = 0;
+};
+
+/// Sums and solvers take a `Room`: their number of columns if it is fixed at compile time, and otherwise this.
+inline constexpr Index any_size = -1;
+
+template <class T, Index Room, Index Inline = inline_columns>
+using BufferFor = std::conditional_t<Room == any_size, Buffer<T, Inline>, FixedBuffer<T, Room>>;
+
 /// A column-major matrix of any number type, zero at first. Symmetric ones use the lower triangle.
-template <class T>
+template <class T, Index Room = any_size>
 class Grid {
  public:
   Grid() = default;
@@ -96,7 +123,7 @@ class Grid {
  private:
   Index rows_ = 0;
   Index columns_ = 0;
-  Buffer<T, inline_columns * inline_columns> cells_;
+  BufferFor<T, Room == any_size ? any_size : Room * Room, inline_columns * inline_columns> cells_;
 };
 
 }  // namespace linreg::detail

@@ -3,6 +3,7 @@
 // What linreg asks of the compiler beyond standard C++. Each request has a portable, slower meaning.
 
 #include <cstddef>
+#include <cstdint>
 
 // Marks part of a kernel, which is inlined into the dispatcher and takes on its instruction set.
 // GCC inlines everything that a dispatcher calls; Clang does so one level deep, and has to be told the rest.
@@ -48,6 +49,11 @@ LINREG_INLINE inline void prefetch([[maybe_unused]] const void* address) {
   __builtin_prefetch(address);
   asm volatile("");  // Or GCC finds that a function which only prefetches does nothing, and drops it.
 #endif
+}
+
+/// The same for an address that may lie past the end of the array.
+LINREG_INLINE inline void prefetch_ahead(const void* address, std::uintptr_t bytes) {
+  prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) + bytes));  // NOLINT(*-int-to-ptr)
 }
 
 }  // namespace detail

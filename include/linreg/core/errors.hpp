@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <concepts>
+#include <exception>
 #include <initializer_list>
 #include <stdexcept>
 #include <string>
@@ -96,10 +97,29 @@ inline std::string grouped(double count) {
   return join({grouped(std::floor(count / 1000)), ",", std::to_string(1000 + whole % 1000).substr(1)});
 }
 
-/// Every throw in the library goes through here.
+/// Every throw in the library goes through here. Without exceptions it is what an uncaught one would be.
 template <std::derived_from<Error> Kind>
-[[noreturn]] void raise(Kind error) {
+[[noreturn]] void raise([[maybe_unused]] Kind error) {
+#ifdef __cpp_exceptions
   throw error;  // NOLINT(misc-throw-by-value-catch-by-reference)
+#else
+  std::terminate();
+#endif
+}
+
+/// Calls work(), and returns whatever it threw.
+template <class Work>
+std::exception_ptr failure_of(const Work& work) noexcept {
+#ifdef __cpp_exceptions
+  try {
+    work();
+  } catch (...) {
+    return std::current_exception();
+  }
+#else
+  work();
+#endif
+  return nullptr;
 }
 
 /// Throws "who: pieces...".

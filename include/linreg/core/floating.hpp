@@ -29,8 +29,32 @@ LINREG_INLINE T multiply_add(T a, T b, T c) {
   return a * b + c;
 }
 
+/// Multiplying by this splits a double into halves of 26 bits, whose products are exact (Dekker).
+inline constexpr double dekker_splitter = 0x1p27 + 1;
+
+/// `product_error` with no fused multiply-add, for numbers or lanes.
+template <class T>
+LINREG_INLINE T split_product_error(const T& a, const T& b, const T& near, const T& splitter) {
+  const auto high_half = [&](const T& value) LINREG_INLINE {
+    const T spread = pinned(value * splitter);
+    return pinned(spread - pinned(spread - value));
+  };
+  const T a_high = high_half(a);
+  const T b_high = high_half(b);
+  const T a_low = pinned(a - a_high);
+  const T b_low = pinned(b - b_high);
+  const T first = pinned(pinned(a_high * b_high) - near);
+  return pinned(pinned(pinned(first + a_high * b_low) + a_low * b_high) + a_low * b_low);
+}
+
 /// a b - near, with the product exact. `near` is some rounding of that product.
-LINREG_INLINE inline double product_error(double a, double b, double near) { return pinned(std::fma(a, b, -near)); }
+LINREG_INLINE inline double product_error(double a, double b, double near) {
+#if defined(__NEWLIB__) && !defined(__FP_FAST_FMA)
+  return split_product_error(a, b, near, dekker_splitter);  // Newlib's software fma rounds the product.
+#else
+  return pinned(std::fma(a, b, -near));
+#endif
+}
 
 inline constexpr int mantissa_bits = 52;
 inline constexpr int exponent_bias = 1023;

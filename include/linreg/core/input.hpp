@@ -143,36 +143,46 @@ concept Writable =
     };
 
 /// A view as an Eigen expression.
-template <class Scalar>
+template <class Scalar, int Columns = Eigen::Dynamic>
 auto mapped(View<Scalar> view) {
   using Steps = Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>;
-  return Eigen::Map<const Matrix<Scalar>, 0, Steps>(view.data, view.rows, view.columns,
+  return Eigen::Map<const Eigen::Matrix<Scalar, Eigen::Dynamic, Columns>, 0, Steps>(view.data, view.rows, view.columns,
                                                     Steps(view.column_step, view.row_step));
 }
 
 /// Marks a constructor whose arguments have been checked already.
 struct Checked {};
 
-/// One sample of `size` values, as a function from position to value. Only an expression is stored.
-template <class Scalar, class T>
-auto sample_of(std::string_view who, const T& x, Index size) {
+/// The number of values in one sample, or -1 for a matrix.
+template <class T>
+Index sample_size(const T& x) {
   if constexpr (Number<T>) {
-    check_count(who, "x", 1, size, "feature");
-    return [&x](Index /*j*/) { return static_cast<Scalar>(x); };
+    return 1;
   } else if constexpr (EigenDense<T>) {
-    if (x.rows() != 1 && x.cols() != 1) {
-      fail<ShapeError>(who, "x is ", x.rows(), " x ", x.cols(), "; it must be one row or column");
-    }
-    check_count(who, "x", x.size(), size, "feature");
-    if constexpr ((static_cast<unsigned>(T::Flags) & Eigen::DirectAccessBit) != 0) {
-      const auto stored = strided(x);
-      return [list = stored.rows == 1 ? stored.transposed() : stored](Index j) { return static_cast<Scalar>(list(j)); };
-    } else {
-      return [list = x.eval()](Index j) { return static_cast<Scalar>(list.data()[j]); };
-    }
+    return x.rows() == 1 || x.cols() == 1 ? x.size() : -1;
   } else {
-    check_count(who, "x", std::ssize(x), size, "feature");
+    return std::ssize(x);
+  }
+}
+
+inline void check_sample_size(std::string_view who, std::string_view name, Index size, Index expected,
+                              std::string_view each) {
+  if (size < 0) fail<ShapeError>(who, name, " is a matrix; it must be one row or column");
+  check_count(who, name, size, expected, each);
+}
+
+/// One sample, as a function from position to value. Only an expression is stored.
+template <class Scalar, class T>
+auto sample_of(const T& x) {
+  if constexpr (Number<T>) {
+    return [&x](Index /*j*/) { return static_cast<Scalar>(x); };
+  } else if constexpr (!EigenDense<T>) {
     return [&x](Index j) { return static_cast<Scalar>(*std::next(std::begin(x), j)); };
+  } else if constexpr ((static_cast<unsigned>(T::Flags) & Eigen::DirectAccessBit) != 0) {
+    const auto stored = strided(x);
+    return [list = stored.rows == 1 ? stored.transposed() : stored](Index j) { return static_cast<Scalar>(list(j)); };
+  } else {
+    return [list = x.eval()](Index j) { return static_cast<Scalar>(list.data()[j]); };
   }
 }
 

@@ -28,7 +28,9 @@ class ProgressMeter {
   /// Counts fits that have ended. A long fit counts 0 now and then, as a chance to cancel it.
   void advance(Index fits = 1) {
     if (!*progress_) return;
+#ifdef _OPENMP
     const std::scoped_lock lock(mutex_);
+#endif
     done_ = std::min(done_ + fits, total_);
     cancelled_ = cancelled_ || !(*progress_)(done_, total_);
     if (cancelled_) fail<Cancelled>(who_, "cancelled after ", done_, " of ", total_, " fits");
@@ -40,7 +42,9 @@ class ProgressMeter {
   Index total_;
   Index done_ = 0;
   bool cancelled_ = false;
-  std::mutex mutex_;
+#ifdef _OPENMP
+  std::mutex mutex_;  // Bare-metal libraries have none.
+#endif
 };
 
 }  // namespace detail

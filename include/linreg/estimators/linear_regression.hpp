@@ -1,6 +1,6 @@
 #pragma once
 
-#include "linreg/solvers/ridge_path.hpp"
+#include "linreg/solvers/ridge_fit.hpp"
 
 namespace linreg {
 
@@ -24,6 +24,12 @@ struct LinearRegression {
   template <class Scalar, int Features, int Targets>
   [[nodiscard]] LinearModel<Scalar, Features, Targets> fit(const Moments<Scalar, Features, Targets>& moments) const {
     return detail::fit_ridge(name, {0, fit_intercept}, moments);
+  }
+
+  /// The same, with a status in place of an exception.
+  template <class Scalar, int Features, int Targets>
+  auto try_fit(const Moments<Scalar, Features, Targets>& moments) const {
+    return detail::try_fit_ridge({0, fit_intercept}, moments);
   }
 
   static constexpr bool reads_plans = true;

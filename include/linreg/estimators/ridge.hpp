@@ -22,6 +22,12 @@ struct Ridge {
     return detail::fit_ridge(name, problem(), moments);
   }
 
+  /// The same, with a status in place of an exception.
+  template <class Scalar, int Features, int Targets>
+  auto try_fit(const Moments<Scalar, Features, Targets>& moments) const {
+    return detail::try_fit_ridge({alpha, fit_intercept, standardize}, moments);
+  }
+
   /// One model for each of the alphas, in place of `alpha`.
   template <DenseOrSparse XType = detail::Braced, Numbers YType = detail::Braced, RowWeights WType = Unweighted>
   [[nodiscard]] auto path(const XType& X, const YType& y, const Alphas& alphas = {}, const WType& weights = {}) const {

@@ -60,7 +60,7 @@ inline void check_options(std::string_view who, const SummaryOptions& options) {
 }
 
 /// The number of observations.
-inline double sample_size(const FitFacts& facts, const SummaryOptions& options) {
+inline double observations_of(const FitFacts& facts, const SummaryOptions& options) {
   return options.frequency_weights ? times_power_of_two(facts.weight, facts.weight_exponent) : facts.rows;
 }
 
@@ -69,7 +69,7 @@ template <std::same_as<double> Word = double>
 class Sandwich {
  public:
   Sandwich(const FitFacts& facts, FitRows rows, const SummaryOptions& options)
-      : n_(sample_size(facts, options)),
+      : n_(observations_of(facts, options)),
         residual_df_(n_ - static_cast<double>(facts.basis.size())),
         leverage_(rows.leverage()),
         copies_(options.frequency_weights ? Vector<Word>(rows.weights * power_of_two(facts.weight_exponent))

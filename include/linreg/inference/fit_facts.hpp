@@ -8,7 +8,6 @@
 #include <string_view>
 #include <tuple>
 #include <utility>
-#include <vector>
 
 #include "linreg/inference/distributions.hpp"
 #include "linreg/moments/moments.hpp"
@@ -84,13 +83,11 @@ FitFacts facts_from_sums(std::string_view who, const LinearModel<Scalar, Feature
                  sums.weight_exponent};
   facts.parameters(0) = finite_list(who, "intercept", model.intercept())(0);
   for (Index j = 0; j <= p; ++j) facts.variances(j) = std::max(as<double>(sums.products(j, j) / sums.weight), 0.0);
-  std::vector<std::pair<Index, double>> residual{{p, -1.0}};
   for (Index j = 0; j < p; ++j) {
     facts.parameters(j + 1) = model.coefficients()(j, 0);
     facts.slopes(j) = times_power_of_two(facts.parameters(j + 1), -facts.basis.exponent(j + 1, facts.unit()));
-    residual.emplace_back(j, facts.slopes(j));
   }
-  facts.residual_square = std::max(as<double>(sums.squares_of(residual) / sums.weight), 0.0);
+  facts.residual_square = facts.basis.residual_square();
   check_same_data<Scalar>(who, facts, sums, model.report().origin);
   return facts;
 }
@@ -133,14 +130,12 @@ FitFacts facts_from_data(const Model& model, const Dataset<Scalar>& data) {
   };
   const auto accept = [&](const auto& sums, const OrthonormalBasis& basis) {
     const Vector<double> fit = basis.to_parameters().lazyProduct(basis.effects());
-    return !cancels(sums, sums.products(sums.features, sums.features) / sums.weight - basis.effects().squaredNorm(),
+    return !cancels(sums, basis.residual_square(),
                     fit.tail(sums.features));
   };
   const auto use = [&](const auto& sums, OrthonormalBasis basis) {
     FitFacts facts = facts_from_sums(data.who, model, sums, std::move(basis));
-    // The rounding of a float model's slopes can outweigh the residuals, and so can that of the sums.
-    if (std::same_as<typename Model::Coefficients::Scalar, float> ||
-        cancels(sums, facts.residual_square, facts.slopes)) {
+    if (cancels(sums, facts.residual_square, facts.slopes)) {
       const FitRows rows(data, facts);
       facts.residual_square = rows.residuals.cwiseAbs2().dot(rows.weights) / facts.weight;
     }

@@ -20,7 +20,7 @@ template <class Scalar, int Features, int Targets, FeatureTable XType = detail::
   detail::FitFacts facts = detail::facts_from_data(model, data);
   Matrix<double> spread;
   if (options.covariance != Covariance::classical &&
-      detail::sample_size(facts, options) > static_cast<double>(facts.basis.size())) {
+      detail::observations_of(facts, options) > static_cast<double>(facts.basis.size())) {
     spread = detail::Sandwich<detail::WordOf<detail::TotalOf<Scalar>>>(facts, {data, facts}, options)
                  .covariance(name, options, data.rows());
   }
@@ -39,7 +39,7 @@ template <class Scalar, int Features, int Targets>
   }
   detail::check_columns(name, "y", moments.targets(), 1);
   const bool fit_intercept = detail::least_squares_origin(name, model.report()).fit_intercept;
-  auto sums = detail::sums_for(name, moments, fit_intercept);
+  auto sums = detail::sums_for<detail::Doubled>(name, moments, fit_intercept);
   detail::FitFacts facts =
       detail::facts_from_sums(name, model, sums, detail::OrthonormalBasis::of<Scalar>(sums, fit_intercept));
   facts.log_weights = moments.log_weights();

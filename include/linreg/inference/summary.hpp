@@ -25,7 +25,7 @@ class Summary {
   Summary(detail::FitFacts facts, const SummaryOptions& options, Matrix<double> spread = {})
       : facts_(std::move(facts)),
         kind_(options.covariance),
-        n_(detail::sample_size(facts_, options)),
+        n_(detail::observations_of(facts_, options)),
         log_weights_(options.frequency_weights ? 0 : facts_.log_weights),
         first_(has_intercept() ? 0 : 1),
         spread_(std::move(spread)) {

@@ -25,11 +25,11 @@ struct PivotRule {
 
 /// Factors the independent columns of a Gram matrix as L Lᵀ, and writes each other column as a combination of them.
 /// Vectors are in pivot order: entry k belongs to column `order(k)`, and the independent ones come first.
-template <class Real>
+template <class Real, Index Room = any_size>
 class Cholesky {
  public:
   /// Reads the lower triangle of `gram`.
-  Cholesky(Grid<Real> gram, const Buffer<PivotRule>& rules)
+  Cholesky(Grid<Real, Room> gram, const BufferFor<PivotRule, Room>& rules)
       : cells_(std::move(gram)), pivots_(cells_.rows()), end_(cells_.rows()) {
     // The part that is still to be factored is kept negated, so that the kernels that update it only add.
     for (Index j = 0; j < size(); ++j) {
@@ -133,7 +133,7 @@ class Cholesky {
     constexpr double margin = 64;
     if (left > margin * (next.rule.slack + next.norm * blur_)) return false;
 
-    Buffer<Real> shares(rank_, Real{});
+    BufferFor<Real, Room> shares(rank_, Real{});
     if (next.norm > 0) {
       for (Index k = 0; k < rank_; ++k) shares[k] = cells_(rank_, k);
       solve_upper(shares.data());
@@ -168,7 +168,9 @@ class Cholesky {
       }
     });
     blur_ += pivots_[k].rule.slack * as<double>(pivots_[k].reciprocal);
-    if (rank_ - panel_start_ == panel_size && rank_ < end_) update_remainder();
+    if constexpr (Room == any_size) {
+      if (rank_ - panel_start_ == panel_size && rank_ < end_) update_remainder();
+    }
   }
 
   void update_remainder() {
@@ -181,8 +183,8 @@ class Cholesky {
     panel_start_ = rank_;
   }
 
-  Grid<Real> cells_;
-  Buffer<Pivot> pivots_;
+  Grid<Real, Room> cells_;
+  BufferFor<Pivot, Room> pivots_;
   Index rank_ = 0;
   Index end_;  ///< Columns from here on are retired as dependent.
   Index panel_start_ = 0;

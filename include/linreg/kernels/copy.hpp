@@ -38,6 +38,7 @@ LINREG_INLINE Index copy_rows(const View<Scalar> from, Index readable_rows, cons
       LINREG_UNROLL
       for (Words& lanes : square) {
         lanes = Words::load(row);
+        prefetch_ahead(row, 4096);
         row += from.row_step;
       }
       transpose(square);

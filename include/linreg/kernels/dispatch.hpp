@@ -70,7 +70,7 @@ struct Baseline {
 #else
   static constexpr int registers = 16;
 #endif
-#if defined(LINREG_X86_TARGETS) && !defined(__FMA__)
+#if (defined(LINREG_X86_TARGETS) || defined(__NEWLIB__)) && !defined(__FMA__) && !defined(__FP_FAST_FMA)
   static constexpr bool has_fma = false;
 #else
   static constexpr bool has_fma = true;
@@ -88,8 +88,13 @@ struct Baseline {
   LINREG_INLINE static void take_root(Lanes& lanes) {
     for (int k = 0; k < Lanes::count; ++k) lanes.set(k, std::sqrt(lanes[k]));
   }
+#ifndef __OPTIMIZE_SIZE__
   template <class Kernel>
-  [[gnu::flatten, gnu::noinline]] static auto run(const Kernel& kernel) {
+  [[gnu::flatten, gnu::noinline]]
+#else
+  template <class Kernel>
+#endif
+  static auto run(const Kernel& kernel) {
     return kernel(Baseline{});
   }
 };

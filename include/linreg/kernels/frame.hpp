@@ -34,11 +34,9 @@ void take_roots(Tile<WordOf<Real>> weights, int exponent, Tile<Real> roots) {
   });
 }
 
-template <class Target, class Real, class From>
-LINREG_INLINE auto framed(const Tile<From>& from, Index i, Index j, const Lanes<WordOf<Real>, Target>& scale,
-                          const Lanes<WordOf<Real>, Target>& minus_shift) {
-  const auto values = from.template load<Target>(i, j);
-  if constexpr (is_doubled<From>) {
+template <class Real, class Values, class Words>
+LINREG_INLINE auto framed(const Values& values, const Words& scale, const Words& minus_shift) {
+  if constexpr (std::same_as<Values, Pair<Words>>) {
     auto exact = exact_sum(values.high * scale, minus_shift);
     exact.low = multiply_add(values.low, scale, exact.low);
     return normalised(exact);
@@ -81,11 +79,11 @@ void frame_tile(Tile<From> from, const ColumnFrame* frames, Tile<Real> roots, In
       const Words minus_shift = Words::all(static_cast<Word>(-frames[j].shift));
       for (Index i = 0; i < plain; i += Words::count) {
         share.fetch(i);
-        result.store(i, j, framed<Target, Real>(source, i, j, scale, minus_shift));
+        result.store(i, j, framed<Real>(source.template load<Target>(i, j), scale, minus_shift));
       }
       for (Index i = plain; i < result.rows; i += Words::count) {
         share.fetch(i);
-        const auto values = framed<Target, Real>(source, i, j, scale, minus_shift);
+        const auto values = framed<Real>(source.template load<Target>(i, j), scale, minus_shift);
         result.store(i, j, weighted(values, factors.template load<Target>(i, 0)));
       }
     }

@@ -117,17 +117,7 @@ LINREG_INLINE Lanes<double, Target> product_error(const Lanes<double, Target>& a
     for (int k = 0; k < Doubles::count; ++k) error.set(k, std::fma(a[k], b[k], -near[k]));
     return pinned(error);
   } else {
-    // Dekker: halves of 26 bits have exact products.
-    const auto halves = [](const Doubles& value) LINREG_INLINE {
-      const Doubles spread = pinned(value * Doubles::all(0x1p27 + 1));
-      const Doubles high = pinned(spread - pinned(spread - value));
-      return Pair<Doubles>{high, pinned(value - high)};
-    };
-    const Pair<Doubles> x = halves(a);
-    const Pair<Doubles> y = halves(b);
-    const Doubles first = pinned(pinned(x.high * y.high) - near);
-    const Doubles second = pinned(pinned(first + x.high * y.low) + x.low * y.high);
-    return pinned(second + x.low * y.low);
+    return split_product_error(a, b, near, Doubles::all(dekker_splitter));
   }
 }
 

@@ -25,6 +25,14 @@ struct Packs {
     }
   }
 
+  LINREG_INLINE static Pack widened(const Words& words) {
+    if constexpr (is_doubled<Real>) {
+      return {words, Words{}};
+    } else {
+      return words;
+    }
+  }
+
   /// Loads from an array of Reals. Doubled values land in a fixed order that `store` undoes.
   LINREG_INLINE static Pack load(const Real* address) {
     if constexpr (is_doubled<Real>) {

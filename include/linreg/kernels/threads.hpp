@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "linreg/core/callback.hpp"
-#include "linreg/core/compiler.hpp"
+#include "linreg/core/errors.hpp"
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -38,14 +38,12 @@ inline void parallel_for(Index count, Callback<void(Index)> task, [[maybe_unused
     Index failed = count;
 #pragma omp parallel for schedule(dynamic) default(none) shared(count, task, failure, failed)
     for (Index i = 0; i < count; ++i) {
-      try {
-        task(i);
-      } catch (...) {
+      const std::exception_ptr own = failure_of([&] { task(i); });
+      if (!own) continue;
 #pragma omp critical(linreg_failure)
-        if (i < failed) {
-          failed = i;
-          failure = std::current_exception();
-        }
+      if (i < failed) {
+        failed = i;
+        failure = own;
       }
     }
     if (failure) std::rethrow_exception(failure);

@@ -68,10 +68,8 @@ struct Tile {
     const Words words = Words::load(column(j) + i);
     if constexpr (is_doubled<Real>) {
       return {words, Words::load(column(j) + i + low_plane)};
-    } else if constexpr (is_doubled<As>) {
-      return {words, Words{}};
     } else {
-      return words;
+      return Packs<As, Target>::widened(words);
     }
   }
 

@@ -8,6 +8,7 @@
 
 #include "linreg/core/checks.hpp"
 #include "linreg/core/input.hpp"
+#include "linreg/core/status.hpp"
 #include "linreg/model/fit_report.hpp"
 #include "linreg/model/prediction.hpp"
 #include "linreg/moments/sparse_dataset.hpp"
@@ -88,13 +89,22 @@ class LinearModel {
   /// It allocates nothing, unless the number of targets is dynamic.
   template <Sample XType = detail::Braced>
   [[nodiscard]] Values predict_one(const XType& x) const {
-    const auto sample = detail::sample_of<Scalar>("predict_one", x, features());
+    const Result<Values> prediction = try_predict_one(x);
+    if (!prediction) fail_on_sample(x);
+    return *prediction;
+  }
+
+  /// The same, with a status in place of an exception.
+  template <Sample XType = detail::Braced>
+  [[nodiscard]] Result<Values> try_predict_one(const XType& x) const {
+    if (detail::sample_size(x) != features()) return Status::wrong_shape;
+    const auto sample = detail::sample_of<Scalar>(x);
     Intercepts result = intercepts_;
     for (Index t = 0; t < targets(); ++t) {
       Scalar sum = 0;
       for (Index j = 0; j < features(); ++j) sum += sample(j) * coefficients_(j, t);
       result(t) += sum;
-      if (!detail::is_finite(result(t))) fail_on_sample(x);
+      if (!detail::is_finite(result(t))) return Status::not_finite;
     }
     return values(result);
   }
@@ -114,7 +124,8 @@ class LinearModel {
   }
 
   template <class XType>
-  [[noreturn]] static void fail_on_sample(const XType& x) {
+  [[noreturn]] void fail_on_sample(const XType& x) const {
+    detail::check_sample_size("predict_one", "x", detail::sample_size(x), features(), "feature");
     const detail::Input<Scalar> sample("predict_one", x);
     detail::check_finite("predict_one", "x", sample.column());
     detail::fail_prediction(detail::Dataset<Scalar>{"predict_one", sample.view()});

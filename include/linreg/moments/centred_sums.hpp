@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 #include <utility>
 
 #include "linreg/core/buffer.hpp"
@@ -31,17 +32,39 @@ struct ColumnMoments {
 
 /// Weighted means and centred cross-products of the features and then the targets. Weights are in units of
 /// 2^weight_exponent and columns in their own, so that nothing here overflows.
-template <class Real>
+template <class Real, Index Room = any_size>
 struct CentredSums {
   std::int64_t rows = 0;  ///< Those of positive weight.
   Index features = 0;
   Real weight{};
   int weight_exponent = 0;
   double roundoff = 0;  ///< products(i, j) is off by about this times sqrt(gross_i gross_j).
-  Buffer<ColumnMoments> columns;
-  Grid<Real> products;  ///< The lower triangle; it may have more rows and columns than are used.
+  BufferFor<ColumnMoments, Room> columns;
+  Grid<Real, Room> products;  ///< The lower triangle; it may have more rows and columns than are used.
 
-  [[nodiscard]] Index size() const { return columns.size(); }
+  /// The sums of no rows, in the smallest units.
+  static CentredSums none(Index features, Index targets) {
+    constexpr int lowest = -exponent_limit<double>;
+    const Index size = features + targets;
+    return {0, features, {}, lowest, kernel_roundoff<Real>, {size, ColumnMoments{lowest}}, {size, size}};
+  }
+
+  /// The same sums for solvers that take any size, in numbers at least as wide.
+  template <class To>
+  [[nodiscard]] CentredSums<To> converted() && {
+    if constexpr (std::same_as<CentredSums, CentredSums<To>>) {
+      return std::move(*this);
+    } else {
+      CentredSums<To> sums{rows, features, as<To>(weight), weight_exponent, roundoff, {size(), {}}, {size(), size()}};
+      for (Index j = 0; j < size(); ++j) {
+        sums.columns[j] = columns[j];
+        for (Index i = j; i < size(); ++i) sums.products(i, j) = as<To>(products(i, j));
+      }
+      return sums;
+    }
+  }
+
+  [[nodiscard]] Index size() const { return Room == any_size ? columns.size() : Room; }
   [[nodiscard]] Index targets() const { return size() - features; }
 
   /// The norm of a column before centring.
@@ -65,69 +88,69 @@ struct CentredSums {
 
   /// Moves column j to larger units.
   void raise_exponent(Index j, int exponent) {
-    const int change = columns[j].exponent - exponent;
-    if (change >= 0) return;
-    columns[j] = {exponent, times_power_of_two(columns[j].mean, change), times_power_of_two(columns[j].origin, change),
-                  times_power_of_two(columns[j].gross, 2 * change)};
-    for (Index k = 0; k <= j; ++k) products(j, k) = times_power_of_two(products(j, k), change);
-    for (Index k = j; k < size(); ++k) products(k, j) = times_power_of_two(products(k, j), change);
-  }
-
-  /// Multiplies every weight by 2^change without changing the units.
-  void scale_weights(int change) {
-    if (change == 0) return;
-    weight = times_power_of_two(weight, change);
-    for (Index j = 0; j < size(); ++j) {
-      columns[j].gross = times_power_of_two(columns[j].gross, change);
-      for (Index i = j; i < size(); ++i) products(i, j) = times_power_of_two(products(i, j), change);
-    }
+    if (exponent > columns[j].exponent) set_exponent(j, exponent);
   }
 
   /// products += factor v vᵀ.
-  void add_outer_product(const Real& factor, const Buffer<Real>& v) {
+  void add_outer_product(const Real& factor, const BufferFor<Real, Room>& v) {
     for (Index j = 0; j < size(); ++j) {
       const Real scaled = factor * v[j];
       for (Index i = j; i < size(); ++i) products(i, j) = products(i, j) + scaled * v[i];
     }
   }
 
-  /// Takes in other rows (Chan, Golub and LeVeque). Every term is added, so nothing cancels.
+  /// Takes in other rows.
   CentredSums& operator+=(CentredSums other) {
     if (other.rows == 0) return *this;
     if (rows == 0) return *this = std::move(other);
-    const int common_exponent = std::max(weight_exponent, other.weight_exponent);
-    scale_weights(weight_exponent - common_exponent);
-    other.scale_weights(other.weight_exponent - common_exponent);
-    weight_exponent = common_exponent;
-
-    const Real total = weight + other.weight;
-    const Real factor = weight * other.weight / total;
-    // Stepping from the heavier mean keeps a light part's distance from swamping it.
-    const bool heavier = as<double>(weight) >= as<double>(other.weight);
-    const auto step = as<Doubled>((heavier ? other.weight : -weight) / total);
-    Buffer<Real> gaps(size());
+    set_weight_exponent(std::max(weight_exponent, other.weight_exponent));
+    other.set_weight_exponent(weight_exponent);
     for (Index j = 0; j < size(); ++j) {
       raise_exponent(j, other.columns[j].exponent);
       other.raise_exponent(j, columns[j].exponent);
-      const Doubled gap = other.columns[j].mean - columns[j].mean;
-      gaps[j] = as<Real>(gap);
-      columns[j].mean = (heavier ? columns[j] : other.columns[j]).mean + step * gap;
       columns[j].origin = std::max(columns[j].origin, other.columns[j].origin);
-      columns[j].gross += other.columns[j].gross + as<double>(factor) * square(gap.high);
+      columns[j].gross += other.columns[j].gross;
     }
     for (Index j = 0; j < size(); ++j) {
       for (Index i = j; i < size(); ++i) products(i, j) = products(i, j) + other.products(i, j);
     }
-    add_outer_product(factor, gaps);
     rows += other.rows;
-    weight = total;
-    roundoff = std::sqrt(square(std::max(roundoff, other.roundoff)) + square(kernel_roundoff<Real> / 8));
+    roundoff = std::max(roundoff, other.roundoff);
+    add_point(other.weight, [&](Index j) { return other.columns[j].mean; });
     return *this;
+  }
+
+  /// Takes in one row of finite values and positive weight. These sums must have their size, as `none` gives it.
+  void add_row(const double* values, double row_weight) {
+    set_weight_exponent(std::max(weight_exponent, exponent_of(row_weight) / 2 * 2));
+    for (Index j = 0; j < size(); ++j) raise_exponent(j, exponent_of(values[j]));
+    ++rows;
+    add_point(as<Real>(times_power_of_two(row_weight, -weight_exponent)),
+              [&](Index j) { return as<Doubled>(times_power_of_two(values[j], -columns[j].exponent)); });
+  }
+
+  /// Multiplies every weight by a factor of at most 1. The units follow the sums down, so that rows to come keep
+  /// their digits however large the forgotten ones were.
+  void forget(double factor) {
+    constexpr int step = 64;
+    constexpr double faded = 0x1p-128;
+    const int factor_exponent = exponent_of(factor) / 2 * 2;
+    const double rest = times_power_of_two(factor, -factor_exponent);
+    change_weights([&](const auto& value) { return normalised(value * as<std::remove_cvref_t<decltype(value)>>(rest)); });
+    weight_exponent = std::max(weight_exponent + factor_exponent, -8 * exponent_limit<double>);
+    if (as<double>(weight) < faded) set_weight_exponent(weight_exponent - step);
+    roundoff = std::max(roundoff * std::sqrt(factor), kernel_roundoff<Real>);
+    for (Index j = 0; j < size(); ++j) {
+      const double spread = columns[j].gross / as<double>(weight);
+      const int lower = std::max(columns[j].exponent - step, -exponent_limit<double>);
+      if (spread + square(columns[j].mean.high) < faded) set_exponent(j, lower);
+      if (spread > 0 && spread < square(square(faded))) clear_spread(j);  // Before it underflows bit by bit.
+    }
   }
 
   /// Turns these into sums about zero, for a fit with no intercept.
   void uncentre() {
-    Buffer<Real> means(size());
+    BufferFor<Real, Room> means(size());
     for (Index j = 0; j < size(); ++j) {
       means[j] = as<Real>(columns[j].mean);
       columns[j].gross += as<double>(weight) * square(columns[j].mean.high);
@@ -135,6 +158,79 @@ struct CentredSums {
     }
     add_outer_product(weight, means);
   }
+
+ private:
+  void set_exponent(Index j, int exponent) {
+    const int change = columns[j].exponent - exponent;
+    columns[j] = {exponent, times_power_of_two(columns[j].mean, change), times_power_of_two(columns[j].origin, change),
+                  times_power_of_two(columns[j].gross, 2 * change)};
+    for (Index k = 0; k <= j; ++k) products(j, k) = times_power_of_two(products(j, k), change);
+    for (Index k = j; k < size(); ++k) products(k, j) = times_power_of_two(products(k, j), change);
+  }
+
+  void clear_spread(Index j) {
+    columns[j].gross = 0;
+    for (Index k = 0; k < size(); ++k) products(std::max(j, k), std::min(j, k)) = {};
+  }
+
+  /// Replaces each sum that is proportional to the weights with change(sum).
+  void change_weights(const auto& change) {
+    weight = change(weight);
+    for (Index j = 0; j < size(); ++j) {
+      columns[j].gross = change(columns[j].gross);
+      for (Index i = j; i < size(); ++i) products(i, j) = change(products(i, j));
+    }
+  }
+
+  void set_weight_exponent(int exponent) {
+    const int change = std::exchange(weight_exponent, exponent) - exponent;
+    if (change != 0) change_weights([change](const auto& value) { return times_power_of_two(value, change); });
+  }
+
+  /// Takes in a weight that stands at one point (Chan, Golub and LeVeque). Every term is added, so nothing cancels.
+  void add_point(const Real& point_weight, const auto& point) {
+    const Real total = weight + point_weight;
+    // Stepping from the heavier side keeps a light one's distance from swamping it.
+    const bool heavier = as<double>(weight) >= as<double>(point_weight);
+    const Real light_share = (heavier ? point_weight : weight) / total;
+    const Real factor = (heavier ? weight : point_weight) * light_share;
+    const auto step = as<Doubled>(heavier ? light_share : -light_share);
+    BufferFor<Real, Room> gaps(size());
+    for (Index j = 0; j < size(); ++j) {
+      const Doubled value = point(j);
+      const Doubled gap = value - columns[j].mean;
+      gaps[j] = as<Real>(gap);
+      columns[j].mean = (heavier ? columns[j].mean : value) + step * gap;
+      columns[j].gross += as<double>(factor) * square(gap.high);
+    }
+    add_outer_product(factor, gaps);
+    weight = total;
+    roundoff = std::sqrt(square(roundoff) + square(kernel_roundoff<Real> / 8));
+  }
 };
+
+/// Calls visit(number) for each integer and double of the sums, in the order in which they are sent and stored.
+template <class Real, Index Room, class Visit>
+void for_each_number(CentredSums<Real, Room>& sums, const Visit& visit) {
+  const auto visit_real = [&]<class T>(T& value) {
+    if constexpr (is_doubled<T>) {
+      visit(value.high);
+      visit(value.low);
+    } else {
+      visit(value);
+    }
+  };
+  visit(sums.rows);
+  visit(sums.roundoff);
+  visit(sums.weight_exponent);
+  visit_real(sums.weight);
+  for (Index j = 0; j < sums.size(); ++j) {
+    visit(sums.columns[j].exponent);
+    visit_real(sums.columns[j].mean);
+    visit(sums.columns[j].origin);
+    visit(sums.columns[j].gross);
+    for (Index k = 0; k <= j; ++k) visit_real(sums.products(j, k));
+  }
+}
 
 }  // namespace linreg::detail

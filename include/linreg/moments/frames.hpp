@@ -96,6 +96,9 @@ inline bool in_range(const ColumnSums& sums, double shift) {
   return is_finite(sums.squares) && sums.squares < 0x1p200 && unshifted_squares > 0x1p-40;
 }
 
+/// Whether the shift is so far from the mean that centring would cancel more than six bits.
+inline bool off_centre(const ColumnSums& sums) { return square(sums.sum) > sums.squares * sums.weight * (1 - 0x1p-6); }
+
 /// Runs pass(frames), and again with better frames if read(result, column) shows the need. The frames of columns
 /// that are all zero end with the lowest exponent. Throws if a value is not finite.
 template <class Scalar, class Pass, class Read>
@@ -120,13 +123,11 @@ auto run_framed(const Dataset<Scalar>& data, bool centre, Frames& frames, const 
     }
   }
 
-  // A shift so far from the mean that centring would cancel more than six bits is moved to the mean. Each round
-  // gains as many digits as the pass has, so only weights of wildly different sizes need a second.
+  // A shift that is off centre is moved to the mean. Each round gains as many digits as the pass has, so only weights
+  // of wildly different sizes need a second.
   constexpr int most_rounds = 2;
-  const auto off_centre = [](const ColumnSums& sums, Index /*j*/) {
-    return square(sums.sum) > sums.squares * sums.weight * (1 - 0x1p-6);
-  };
-  for (int round = 0; centre && round < most_rounds && any_column(off_centre); ++round) {
+  const auto misplaced = [](const ColumnSums& sums, Index /*j*/) { return off_centre(sums); };
+  for (int round = 0; centre && round < most_rounds && any_column(misplaced); ++round) {
     for (Index j = 0; j < frames.size(); ++j) {
       const ColumnSums sums = read(result, j);
       const double mean = frames[j].shift + sums.sum / sums.weight;

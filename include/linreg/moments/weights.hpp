@@ -76,12 +76,17 @@ WeightScan scan_weights(View<Scalar> weights) {
   return scan;
 }
 
+template <class Scalar>
+void check_weight_shape(std::string_view who, View<Scalar> weights, std::string_view table, Index rows) {
+  check_same_rows(who, "weights", weights.rows, table, rows);
+  if (rows > 0) check_columns(who, "weights", weights.columns, 1);
+}
+
 /// Checks one weight for each of `rows` rows. They may all be zero.
 template <class Scalar>
 Weights<Scalar> check_weights(std::string_view who, View<Scalar> weights, std::string_view table, Index rows) {
-  check_same_rows(who, "weights", weights.rows, table, rows);
+  check_weight_shape(who, weights, table, rows);
   if (rows == 0) return {};
-  check_columns(who, "weights", weights.columns, 1);
   const auto scan = parallel_sum<WeightScan>({0, rows}, task_count(rows, rows), [&](Span part) {
     return scan_weights(weights.middle_rows(part.first, part.size()));
   });

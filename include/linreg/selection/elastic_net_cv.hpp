@@ -24,6 +24,12 @@ struct ElasticNetCV {
     return detail::tune_net(name, *this, l1_ratio, X, y, weights);
   }
 
+  /// Tunes on a stream's own folds, in place of `folds`.
+  template <class Scalar, int Targets>
+  [[nodiscard]] auto fit(const FoldMoments<Scalar, Targets>& stream) const {
+    return detail::tune_net(name, *this, l1_ratio, stream);
+  }
+
   static constexpr const char* name = "ElasticNetCV";
   static constexpr bool reads_plans = true;
 };

@@ -23,6 +23,12 @@ struct LassoCV {
     return detail::tune_net(name, *this, 1, X, y, weights);
   }
 
+  /// Tunes on a stream's own folds, in place of `folds`.
+  template <class Scalar, int Targets>
+  [[nodiscard]] auto fit(const FoldMoments<Scalar, Targets>& stream) const {
+    return detail::tune_net(name, *this, 1, stream);
+  }
+
   static constexpr const char* name = "LassoCV";
   static constexpr bool reads_plans = true;
 };

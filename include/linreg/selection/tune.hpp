@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "linreg/selection/fold_moments.hpp"
 #include "linreg/selection/splitters.hpp"
 #include "linreg/selection/tuned_model.hpp"
 #include "linreg/solvers/net_path.hpp"
@@ -88,56 +89,44 @@ void refit_errors(const Family& family, const Data<Scalar>& data, const Rows& tr
 }
 
 /// The errors of one family's path on each fold, and its solutions for all rows.
-template <class Family, template <class> class Data, class Scalar>
+template <class Family, class Scalar>
 class PathTrials {
  public:
-  PathTrials(const Family& family, const Data<Scalar>& data, const Folds& folds, Alphas alphas)
+  /// Errors are kept with y in units of 2^unit.
+  PathTrials(const Family& family, Alphas alphas, Index folds, int unit)
       : family_(&family),
-        data_(&data),
-        folds_(&folds),
         alphas_(std::move(alphas)),
         solutions_(static_cast<std::size_t>(alphas_.size())),
-        errors_(alphas_.size(), folds.size()),
-        unit_(error_unit(data)) {
-    if constexpr (std::same_as<Data<Scalar>, Dataset<Scalar>>) {
+        errors_(alphas_.size(), folds),
+        unit_(unit) {}
+
+  template <class Data>
+  void try_on(const Data& data, const Folds& folds) {
+    if constexpr (std::same_as<Data, Dataset<Scalar>>) {
       if (!is_wide(data)) {
-        if (!from_sums<double>()) from_sums<Doubled>();
+        if (!try_on_sums(sum_folds<double>(data, folds), folds.in_time_order())) {
+          try_on_sums(sum_folds<Doubled>(data, folds), folds.in_time_order());
+        }
         return;
       }
     }
-    from_rows();
+    family_->solve(data, alphas_, [&](Index k, Solution& solution) { keep(k, solution); });
+    parallel_for(folds.size(), [&](Index fold) {
+      refit_errors(*family_, data, folds.training_rows(fold), folds.test_rows(fold), alphas_, unit_, errors_.column(fold));
+    });
   }
 
-  template <class Model>
-  [[nodiscard]] TunedModel<Model> tuned() const {
-    Buffer<FoldErrors> pooled(alphas_.size());
-    for (Index fold = 0; fold < folds_->size(); ++fold) {
-      for (Index k = 0; k < pooled.size(); ++k) pooled[k] = pooled[k] + errors_(k, fold);
-    }
-    ErrorCurve curve = error_curve(alphas_.list(), pooled, unit_);
-    return {solutions_[static_cast<std::size_t>(curve.best)].template model<Model>(data_->who), std::move(curve)};
-  }
-
- private:
-  void keep(Index k, Solution& solution) { solutions_[static_cast<std::size_t>(k)] = std::move(solution); }
-
-  /// One pass makes each fold's sums, and every fit is solved from merges of those. Returns whether they were
-  /// precise enough.
+  /// Every fit is solved from merges of the folds' sums. Entry 0 is for the rows that are never tested, and entry
+  /// k + 1 for fold k. Returns whether the sums were precise enough.
   template <class Real>
-  bool from_sums() {
-    const Index count = folds_->size();
-    check_memory(data_->who, 2 * (count + 1), square(data_->columns() + 1), sizeof(Real));
-    // Entry 0 is for the rows that are never tested, and entry k + 1 for fold k.
-    std::vector<CentredSums<Real>> parts(static_cast<std::size_t>(count + 1));
+  bool try_on_sums(const std::vector<CentredSums<Real>>& parts, bool in_time_order) {
+    const Index count = errors_.columns();
     std::vector<CentredSums<Real>> before(parts.size() + 1);
-    CentredSums<Real>* part = parts.data() + 1;
+    const CentredSums<Real>* part = parts.data() + 1;
     CentredSums<Real>* training = before.data() + 1;
-    parallel_for(
-        count + 1, [&](Index k) { part[k - 1] = sum_products_of_rows<Real>(*data_, folds_->test_rows(k - 1), true); },
-        task_count(data_->rows() * data_->columns(), 2) > 1);
     for (Index k = 0; k <= count; ++k) (training[k] = training[k - 1]) += part[k - 1];
     CentredSums<Real> after{};
-    for (Index k = count - 1; k > 0 && !folds_->in_time_order(); --k) training[k - 1] += (after += part[k]);
+    for (Index k = count - 1; k > 0 && !in_time_order; --k) training[k - 1] += (after += part[k]);
 
     std::atomic<bool> precise = true;
     const auto solve = [&](Index fold, Alphas& alphas, PathSink sink) {
@@ -147,7 +136,7 @@ class PathTrials {
     solve(count, alphas_, [&](Index k, Solution& solution) { keep(k, solution); });
     if (!precise) return false;
     parallel_for(count, [&](Index fold) {
-      const auto weight = as<double>(part[fold].weight);
+      const double weight = times_power_of_two(as<double>(part[fold].weight), part[fold].weight_exponent - training[count].weight_exponent);
       Alphas alphas = alphas_;
       solve(fold, alphas, [&](Index k, Solution& solution) {
         errors_(k, fold) = {1, weight, error_from_sums(part[fold], solution, unit_, precise)};
@@ -156,17 +145,31 @@ class PathTrials {
     return precise;
   }
 
-  void from_rows() {
-    family_->solve(*data_, alphas_, [&](Index k, Solution& solution) { keep(k, solution); });
-    parallel_for(folds_->size(), [&](Index fold) {
-      refit_errors(*family_, *data_, folds_->training_rows(fold), folds_->test_rows(fold), alphas_, unit_,
-                   errors_.column(fold));
-    });
+  template <class Model>
+  [[nodiscard]] TunedModel<Model> tuned(std::string_view who) const {
+    Buffer<FoldErrors> pooled(alphas_.size());
+    for (Index fold = 0; fold < errors_.columns(); ++fold) {
+      for (Index k = 0; k < pooled.size(); ++k) pooled[k] = pooled[k] + errors_(k, fold);
+    }
+    ErrorCurve curve = error_curve(alphas_.list(), pooled, unit_);
+    return {solutions_[static_cast<std::size_t>(curve.best)].template model<Model>(who), std::move(curve)};
+  }
+
+ private:
+  void keep(Index k, Solution& solution) { solutions_[static_cast<std::size_t>(k)] = std::move(solution); }
+
+  template <class Real>
+  static std::vector<CentredSums<Real>> sum_folds(const Dataset<Scalar>& data, const Folds& folds) {
+    check_memory(data.who, 2 * (folds.size() + 1), square(data.columns() + 1), sizeof(Real));
+    std::vector<CentredSums<Real>> parts(static_cast<std::size_t>(folds.size() + 1));
+    parallel_for(
+        folds.size() + 1,
+        [&](Index k) { parts[static_cast<std::size_t>(k)] = sum_products_of_rows<Real>(data, folds.test_rows(k - 1), true); },
+        task_count(data.rows() * data.columns(), 2) > 1);
+    return parts;
   }
 
   const Family* family_;
-  const Data<Scalar>* data_;
-  const Folds* folds_;
   Alphas alphas_;
   std::vector<Solution> solutions_;
   Grid<FoldErrors> errors_;
@@ -181,8 +184,31 @@ auto tune(std::string_view who, const auto& make, const Alphas& alphas, const Sp
   const ArgumentsFor<XType> arguments(who, X, y, weights);
   const Folds folds = split_rows(splitter, arguments.data());
   ProgressMeter meter(who, progress, (folds.size() + 1) * alphas.size());
-  const auto family = make(meter);
-  return PathTrials(family, arguments.data(), folds, alphas).template tuned<ModelFor<XType, YType>>();
+  auto family = make(meter);
+  PathTrials<decltype(family), ScalarOf<XType>> trials(family, alphas, folds.size(), error_unit(arguments.data()));
+  trials.try_on(arguments.data(), folds);
+  return trials.template tuned<ModelFor<XType, YType>>(who);
+}
+
+/// The same on a stream, which was dealt into folds already. Empty folds are left out.
+template <class Scalar, int Targets>
+auto tune(std::string_view who, const auto& make, const Alphas& alphas, const Splitter& /*unused*/,
+          const Progress& progress, const FoldMoments<Scalar, Targets>& folds) {
+  alphas.check(who);
+  std::vector<CentredSums<Doubled>> parts(1);
+  int unit = -exponent_limit<double>;
+  for (Index k = 0; k < folds.size(); ++k) {
+    if (folds[k].rows() == 0) continue;
+    const auto& sums = parts.emplace_back(folds[k].sums().template converted<Doubled>());
+    for (Index j = sums.features; j < sums.size(); ++j) unit = std::max(unit, sums.columns[j].exponent);
+  }
+  const Index count = std::ssize(parts) - 1;
+  if (count < 2) fail<ShapeError>(who, "only ", count, " of the folds have rows; at least two must");
+  ProgressMeter meter(who, progress, (count + 1) * alphas.size());
+  auto family = make(meter);
+  PathTrials<decltype(family), Scalar> trials(family, alphas, count, unit);
+  trials.try_on_sums(parts, false);
+  return trials.template tuned<LinearModel<Scalar, Eigen::Dynamic, Targets>>(who);
 }
 
 template <class Settings, class... Data>

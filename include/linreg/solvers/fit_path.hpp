@@ -38,7 +38,7 @@ template <class Family, class Scalar, int Features, int Targets>
 auto fit_path(std::string_view who, const Family& family, const Alphas& alphas,
               const Moments<Scalar, Features, Targets>& moments) {
   const auto solve = [&](Alphas& chosen, PathSink sink) {
-    family.template solve_sums<Scalar>(sums_for(who, moments, family.fit_intercept()), chosen, sink);
+    family.template solve_sums<Scalar>(sums_for<Doubled>(who, moments, family.fit_intercept()), chosen, sink);
   };
   return collect_path<LinearModel<Scalar, Features, Targets>>(who, alphas, solve);
 }

@@ -19,11 +19,14 @@ inline double golden_pattern(Index k) {
   return 2.5 * (turns - static_cast<double>(static_cast<Index>(turns))) - 1;
 }
 
-template <class Real>
+template <class Real, Index Room = any_size>
 class GramSystem {
+  template <class T>
+  using Array = BufferFor<T, Room>;
+
  public:
   /// Entry (i, j) of `gram` is off by about roundoff noise_i noise_j. A column with no noise is exactly zero.
-  GramSystem(Grid<Real> gram, const Buffer<PivotRule>& rules, const Buffer<double>& noise, double roundoff)
+  GramSystem(Grid<Real, Room> gram, const Array<PivotRule>& rules, const Array<double>& noise, double roundoff)
       : factor_(std::move(gram), rules) {
     for (Index k = rank(); k < size(); ++k) deficient_ = deficient_ || noise[factor_.order(k)] > 0;
     if (rank() > 0) estimate(noise, roundoff);
@@ -31,7 +34,7 @@ class GramSystem {
 
   [[nodiscard]] Index size() const { return factor_.size(); }
   [[nodiscard]] Index rank() const { return factor_.rank(); }
-  [[nodiscard]] const Cholesky<Real>& factor() const { return factor_; }
+  [[nodiscard]] const Cholesky<Real, Room>& factor() const { return factor_; }
 
   /// Whether a column that is not exactly zero depends on others.
   [[nodiscard]] bool deficient() const { return deficient_; }
@@ -44,7 +47,7 @@ class GramSystem {
 
   /// Replaces a vector in the matrix's range with a solution for it that uses the independent columns only.
   void solve(Real* x) const {
-    Buffer<Real> ordered(rank());
+    Array<Real> ordered(rank());
     for (Index k = 0; k < rank(); ++k) ordered[k] = x[factor_.order(k)];
     factor_.solve(ordered.data());
     for (Index k = 0; k < size(); ++k) x[factor_.order(k)] = k < rank() ? ordered[k] : Real{};
@@ -54,12 +57,12 @@ class GramSystem {
   /// With the dependent columns equal to the others times B, that is x = [I B]ᵀ (I + B Bᵀ)⁻¹ [I B] x.
   void project(Real* x) {
     if (!deficient_ || rank() == 0) return;
-    const Cholesky<Real>& projector = projector_ ? *projector_ : prepare_projection();
+    const Cholesky<Real, Room>& projector = projector_ ? *projector_ : prepare_projection();
     const auto entry = [&](Index k) { return times_power_of_two(x[factor_.order(k)], unit_ - factor_.exponent(k)); };
     const auto assign = [&](Index k, const Real& value) {
       x[factor_.order(k)] = times_power_of_two(value, factor_.exponent(k) - unit_);
     };
-    Buffer<Real> basic(rank());
+    Array<Real> basic(rank());
     for (Index k = 0; k < rank(); ++k) {
       const Index i = projector.order(k);
       basic[k] = entry(i);
@@ -80,28 +83,40 @@ class GramSystem {
     return times_power_of_two(factor_.dependency(j, k), factor_.exponent(j) - factor_.exponent(k));
   }
 
-  const Cholesky<Real>& prepare_projection() {
-    constexpr Index height = 128;
-    Grid<Real> gram(rank(), rank());
-    TileBuffer<Real> storage(std::min(height, size() - rank()), rank());
-    for (Index first = rank(); first < size(); first += height) {
-      const Tile<Real> tile = storage.tile(std::min(height, size() - first));
-      for (Index k = 0; k < rank(); ++k) {
-        for (Index i = 0; i < tile.rows; ++i) tile.set(i, k, first + i < size() ? share(first + i, k) : Real{});
+  /// Adds B Bᵀ to a lower triangle. The Gram kernel needs a tile, and so the heap.
+  void add_share_products(Grid<Real, Room>& gram) const {
+    if constexpr (Room == any_size) {
+      constexpr Index height = 128;
+      TileBuffer<Real> storage(std::min(height, size() - rank()), rank());
+      for (Index first = rank(); first < size(); first += height) {
+        const Tile<Real> tile = storage.tile(std::min(height, size() - first));
+        for (Index k = 0; k < rank(); ++k) {
+          for (Index i = 0; i < tile.rows; ++i) tile.set(i, k, first + i < size() ? share(first + i, k) : Real{});
+        }
+        add_gram(tile, {gram.column(0), rank()});
       }
-      add_gram(tile, {gram.column(0), rank()});
+    } else {
+      for (Index k = 0; k < rank() * rank(); ++k) {
+        Real& sum = gram(k % rank(), k / rank());
+        for (Index j = rank(); j < size(); ++j) sum = sum + share(j, k % rank()) * share(j, k / rank());
+      }
     }
+  }
+
+  const Cholesky<Real, Room>& prepare_projection() {
+    Grid<Real, Room> gram(rank(), rank());
+    add_share_products(gram);
     for (Index k = 0; k < rank(); ++k) gram(k, k) = gram(k, k) + as<Real>(1.0);
     unit_ = (factor_.exponent(0) + factor_.exponent(rank() - 1)) / 2;
-    return projector_.emplace(std::move(gram), Buffer<PivotRule>(rank(), {}));
+    return projector_.emplace(std::move(gram), Array<PivotRule>(rank(), {}));
   }
 
   /// The largest eigenvalue of x -> scale apply(scale x), by power iteration from `x`.
   template <class Apply>
-  [[nodiscard]] double largest_eigenvalue(Buffer<double> x, const Buffer<double>& scale, const Apply& apply) const {
+  [[nodiscard]] double largest_eigenvalue(Array<double> x, const Array<double>& scale, const Apply& apply) const {
     // Three rounds come within a factor of two from these starts, and cannot overflow.
     const int rounds = rank() <= 4 ? 2 : 3;
-    Buffer<Real> work(rank());
+    Array<Real> work(rank());
     double before = 0;
     double after = 0;
     for (int round = 0; round < rounds; ++round) {
@@ -117,11 +132,11 @@ class GramSystem {
     return std::sqrt(after / before);
   }
 
-  void estimate(const Buffer<double>& noise, double roundoff) {
-    Buffer<double> norms(rank());
-    Buffer<double> reciprocals(rank());
-    Buffer<double> start(rank());
-    Buffer<double> inverse_start(rank());
+  void estimate(const Array<double>& noise, double roundoff) {
+    Array<double> norms(rank());
+    Array<double> reciprocals(rank());
+    Array<double> start(rank());
+    Array<double> inverse_start(rank());
     double cancellation = 1;
     double inverse_norm = 1;
     double inverse_squares = 0;
@@ -145,8 +160,8 @@ class GramSystem {
     contraction_ = roundoff * cancellation * std::sqrt(square(inverse_norm) + inverse_squares);
   }
 
-  Cholesky<Real> factor_;
-  std::optional<Cholesky<Real>> projector_;
+  Cholesky<Real, Room> factor_;
+  std::optional<Cholesky<Real, Room>> projector_;
   int unit_ = 0;  ///< The exponent that projection works in: midway, so that neither extreme overflows.
   bool deficient_ = false;
   double condition_ = 1;

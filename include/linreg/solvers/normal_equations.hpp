@@ -15,8 +15,8 @@
 
 namespace linreg::detail {
 
-template <class Real>
-Provenance provenance_of(const CentredSums<Real>& sums, bool fit_intercept) {
+template <class Real, Index Room>
+Provenance provenance_of(const CentredSums<Real, Room>& sums, bool fit_intercept) {
   const auto weight = as<double>(sums.weight);
   const double variance = std::max(as<double>(sums.products(sums.features, sums.features)), 0.0) / weight;
   return {fit_intercept, sums.rows, times_power_of_two(weight, sums.weight_exponent),
@@ -24,10 +24,13 @@ Provenance provenance_of(const CentredSums<Real>& sums, bool fit_intercept) {
 }
 
 /// All of this works in the units of the sums. Without an intercept, the sums must be about zero.
-template <class Real, class Scalar>
+template <class Real, class Scalar, Index Room = any_size>
 class NormalEquations {
+  template <class T>
+  using Array = BufferFor<T, Room>;
+
  public:
-  NormalEquations(CentredSums<Real>& sums, const LeastSquares& problem)
+  NormalEquations(CentredSums<Real, Room>& sums, const LeastSquares& problem)
       : sums_(sums),
         problem_(problem),
         p_(sums.features),
@@ -39,14 +42,14 @@ class NormalEquations {
         slopes_(p_, sums.targets()),
         targets_(sums.targets()) {}
 
-  [[nodiscard]] const GramSystem<Real>& system() const { return system_; }
-  [[nodiscard]] GramSystem<Real>& system() { return system_; }
+  [[nodiscard]] const GramSystem<Real, Room>& system() const { return system_; }
+  [[nodiscard]] GramSystem<Real, Room>& system() { return system_; }
   [[nodiscard]] double penalty(Index j) const { return penalties_[j]; }
 
   /// Solves from the sums alone.
   void solve() {
     measure_intercept_gain();
-    Buffer<Real> slopes(p_);
+    Array<Real> slopes(p_);
     for (Index t = 0; t < targets_.size(); ++t) {
       for (Index j = 0; j < p_; ++j) slopes[j] = sums_.products(p_ + t, j);
       targets_[t] = {};
@@ -61,7 +64,7 @@ class NormalEquations {
   bool refine(const Dataset<Scalar>& data) {
     const Grid<Wider<Scalar>> gradients = residual_products(data);
     bool helped = false;
-    Buffer<Real> step(p_);
+    Array<Real> step(p_);
     for (Index t = 0; t < targets_.size(); ++t) {
       const auto total = as<Doubled>(gradients(sums_.size(), t));
       for (Index j = 0; j < p_; ++j) {
@@ -97,8 +100,8 @@ class NormalEquations {
   }
 
   /// The solution in the caller's units.
-  [[nodiscard]] Solution solution(Method method, Index refinements) const {
-    Solution result(p_, targets_.size());
+  [[nodiscard]] SolutionFor<Room> solution(Method method, Index refinements) const {
+    SolutionFor<Room> result(p_, targets_.size());
     result.report() = {method, system_.rank(), system_.condition(), refinements};
     result.report().least_squares = problem_.alpha == 0;
     result.report().origin = provenance_of(sums_, problem_.fit_intercept);
@@ -134,8 +137,8 @@ class NormalEquations {
   }
 
   /// Returns alpha in each column's units, after raising any unit so small that this would overflow.
-  static Buffer<double> fit_penalty_in_range(CentredSums<Real>& sums, double alpha) {
-    Buffer<double> penalties(sums.features, 0.0);
+  static Array<double> fit_penalty_in_range(CentredSums<Real, Room>& sums, double alpha) {
+    Array<double> penalties(sums.features, 0.0);
     constexpr int headroom = 64;
     const int least = std::min((exponent_of(alpha) - sums.weight_exponent) / 2 - headroom, exponent_limit<double>);
     for (Index j = 0; alpha > 0 && j < sums.features; ++j) {
@@ -145,8 +148,8 @@ class NormalEquations {
     return penalties;
   }
 
-  static Buffer<double> standardised_penalties(const CentredSums<Real>& sums, double alpha) {
-    Buffer<double> penalties(sums.features);
+  static Array<double> standardised_penalties(const CentredSums<Real, Room>& sums, double alpha) {
+    Array<double> penalties(sums.features);
     const double share = times_power_of_two(alpha / as<double>(sums.weight), -sums.weight_exponent);
     for (Index j = 0; j < sums.features; ++j) {
       const double squares = std::max(as<double>(sums.products(j, j)), 0.0);
@@ -157,9 +160,9 @@ class NormalEquations {
     return penalties;
   }
 
-  GramSystem<Real> factor() {
-    Grid<Real> gram(p_, p_);
-    Buffer<PivotRule> rules(p_);
+  GramSystem<Real, Room> factor() {
+    Grid<Real, Room> gram(p_, p_);
+    Array<PivotRule> rules(p_);
     const bool last_step = sums_.roundoff < kernel_roundoff<Scalar> / 1024;
     for (Index j = 0; j < p_; ++j) {
       std::copy(&sums_.products(j, j), &sums_.products(p_, j), &gram(j, j));
@@ -177,7 +180,7 @@ class NormalEquations {
   /// The intercept moves with the slopes by means · slopes, which cancels when the means are large.
   void measure_intercept_gain() {
     if (!problem_.fit_intercept || system_.contraction() == 0) return;
-    Buffer<Real> gains(p_);
+    Array<Real> gains(p_);
     for (Index j = 0; j < p_; ++j) gains[j] = as<Real>(sums_.columns[j].mean);
     system_.solve(gains.data());
     double squares = 0;
@@ -187,7 +190,7 @@ class NormalEquations {
 
   /// Solves for `right`, and adds the result to target t's slopes and what it leaves of `mean_residual` to its
   /// offset. Returns the size of the step.
-  double advance(Index t, Buffer<Real>& right, Real mean_residual) {
+  double advance(Index t, Array<Real>& right, Real mean_residual) {
     system_.solve(right.data());
     system_.project(right.data());
     double squares = 0;
@@ -236,17 +239,17 @@ class NormalEquations {
   /// The size that errors in a target's products scale with. A penalty that outweighs the data damps them.
   [[nodiscard]] double target_noise(Index t) const { return std::sqrt(sums_.columns[p_ + t].gross * data_share_); }
 
-  const CentredSums<Real>& sums_;  // NOLINT(*-ref-data-members): this lives within one solve.
+  const CentredSums<Real, Room>& sums_;  // NOLINT(*-ref-data-members): this lives within one solve.
   LeastSquares problem_;
   Index p_;
-  Buffer<double> penalties_;
-  Buffer<double> norms_;
-  Buffer<double> noise_;
+  Array<double> penalties_;
+  Array<double> norms_;
+  Array<double> noise_;
   double data_share_ = 0;
-  GramSystem<Real> system_;
+  GramSystem<Real, Room> system_;
   double intercept_gain_ = 0;  ///< The error of the scaled intercept for each unit of error in the slopes.
-  Grid<Doubled> slopes_;
-  Buffer<Target> targets_;
+  Grid<Doubled, Room> slopes_;
+  Array<Target> targets_;
 };
 
 }  // namespace linreg::detail

@@ -37,6 +37,9 @@ class OrthonormalBasis {
   /// The least-squares coordinates of the centred target.
   [[nodiscard]] const Vector<double>& effects() const { return effects_; }
 
+  /// What the least-squares fit leaves of the target's weighted mean square. It is only as good as the sums.
+  [[nodiscard]] double residual_square() const { return residual_square_; }
+
   /// The matrix from coordinates to parameters, of least norm where there is a choice.
   [[nodiscard]] const Matrix<double>& to_parameters() const { return to_parameters_; }
 
@@ -116,6 +119,9 @@ class OrthonormalBasis {
       to_parameters_(0, first + k) = as<double>(intercept);
     }
     factor.solve_lower(effects.data());
+    Real left = sums.products(p, p) / sums.weight;
+    for (const Real& effect : effects) left = left - square(effect);
+    residual_square_ = std::max(as<double>(left), 0.0);
     std::transform(effects.begin(), effects.end(), effects_.data() + first, as<double, Real>);
     for (Index j = factor.rank(); j < p; ++j) add_null_vector(factor, j);
   }
@@ -174,6 +180,7 @@ class OrthonormalBasis {
   double condition_;
   double contraction_;
   double tolerance_;
+  double residual_square_ = 0;
   Buffer<ColumnMoments> columns_;
   Grid<Doubled> slopes_;
   Vector<double> effects_;

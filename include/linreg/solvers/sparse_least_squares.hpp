@@ -9,7 +9,7 @@
 
 #include "linreg/moments/sparse_sums.hpp"
 #include "linreg/solvers/sparse_iteration.hpp"
-#include "linreg/solvers/tall_least_squares.hpp"
+#include "linreg/solvers/from_moments.hpp"
 
 namespace linreg::detail {
 

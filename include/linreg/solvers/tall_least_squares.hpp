@@ -66,12 +66,4 @@ class TallSolver {
   std::pair<CentredSums<double>, CentredSums<Wider<Scalar>>> sums_;
 };
 
-/// Least squares from sums at doubled precision, when the rows are gone.
-template <class Scalar, class Real>
-Solution solve_sums(CentredSums<Real>& sums, const LeastSquares& problem) {
-  NormalEquations<Real, Scalar> equations(sums, problem);
-  equations.solve();
-  return equations.solution(Method::doubled_cholesky, 0);
-}
-
 }  // namespace linreg::detail

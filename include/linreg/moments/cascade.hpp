@@ -1,0 +1,90 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "linreg/moments/centred_sums.hpp"
+
+namespace linreg::detail {
+
+/// A running total of CentredSums. Each level takes a few parts and then carries into the next, so that error grows
+/// with the logarithm of their number.
+template <class Real, Index Room>
+class Cascade {
+ public:
+  using Sums = CentredSums<Real, Room>;
+
+  /// The sums that the next part is to be added to. Call `carry` once it has been.
+  Sums& lowest(Index features, Index targets) {
+    if (used_ == 0) open(Sums::none(features, targets));
+    return level(0).sums;
+  }
+
+  void carry() {
+    for (Index k = 0; k + 1 < most_levels && ++level(k).parts >= parts_per_level; ++k) {
+      Sums full = std::exchange(level(k), Level(Sums::none(level(k).sums.features, level(k).sums.targets()))).sums;
+      if (k + 1 == used_) return open(std::move(full));
+      level(k + 1).sums += std::move(full);
+    }
+  }
+
+  void add(Sums&& part) {
+    if (used_ == 0) return open(std::move(part));
+    level(0).sums += std::move(part);
+    carry();
+  }
+
+  /// Leaves the total in one level, and returns it. There is some part.
+  Sums& collapse() {
+    while (used_ > 1) level(0).sums += std::move(level(--used_).sums);
+    level(0).parts = 0;
+    return level(0).sums;
+  }
+
+  [[nodiscard]] std::int64_t rows() const {
+    std::int64_t count = 0;
+    for (Index k = 0; k < used_; ++k) count += level(k).sums.rows;
+    return count;
+  }
+
+  [[nodiscard]] Sums total(Index features, Index targets) const {
+    Sums sums = used_ == 0 ? Sums::none(features, targets) : level(0).sums;
+    for (Index k = 1; k < used_; ++k) sums += level(k).sums;
+    return sums;
+  }
+
+ private:
+  struct Level {
+    explicit Level(Sums&& first) : sums(std::move(first)) {}
+    Sums sums;
+    int parts = 0;
+  };
+  static constexpr int parts_per_level = 32;
+
+  /// The top level takes any number of parts: with a fixed size, a thousand for each billion rows added singly.
+  static constexpr Index most_levels = Room == any_size ? 13 : 5;
+
+  // NOLINTBEGIN(*-optional-access): the first `used_` levels are open.
+  [[nodiscard]] Level& level(Index k) { return *levels_[static_cast<std::size_t>(k)]; }
+  [[nodiscard]] const Level& level(Index k) const { return *levels_[static_cast<std::size_t>(k)]; }
+  // NOLINTEND(*-optional-access)
+
+  void open(Sums&& sums) {
+    const auto k = static_cast<std::size_t>(used_);
+    if constexpr (Room == any_size) levels_.resize(k + 1);
+    levels_[k].emplace(std::move(sums));
+    ++used_;
+  }
+
+  std::conditional_t<Room == any_size, std::vector<std::optional<Level>>,
+                     std::array<std::optional<Level>, static_cast<std::size_t>(most_levels)>>
+      levels_;
+  Index used_ = 0;
+};
+
+}  // namespace linreg::detail
