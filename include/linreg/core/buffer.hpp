@@ -75,11 +75,24 @@ class Buffer {
 
 /// A Buffer whose size is known not to pass `Room`, so that it has no use for the heap.
 template <class T, Index Room>
-class FixedBuffer {
+class FixedBuffer {  // NOLINT(*-special-member-functions)
  public:
-  FixedBuffer() = default;
-  explicit FixedBuffer(Index size) : size_(size) {}
-  FixedBuffer(Index size, const T& value) : size_(size) { values_.fill(value); }
+  // Element by element: for a whole array GCC picks string instructions, which take longer to start than these to run.
+  // NOLINTBEGIN(*-member-init, *-use-equals-default, *-self-assignment)
+  FixedBuffer() : FixedBuffer(0) {}
+  explicit FixedBuffer(Index size) : FixedBuffer(size, T()) {}
+  FixedBuffer(Index size, const T& value) : size_(size) {
+    LINREG_UNROLL
+    for (T& element : values_) element = value;
+  }
+  FixedBuffer(const FixedBuffer& other) { *this = other; }
+  FixedBuffer& operator=(const FixedBuffer& other) {
+    size_ = other.size_;
+    LINREG_UNROLL
+    for (Index i = 0; i < Room; ++i) (*this)[i] = other[i];
+    return *this;
+  }
+  // NOLINTEND(*-member-init, *-use-equals-default, *-self-assignment)
 
   [[nodiscard]] Index size() const { return size_; }
   [[nodiscard]] T* data() { return values_.data(); }
@@ -88,7 +101,7 @@ class FixedBuffer {
   const T& operator[](Index i) const { return data()[i]; }
 
  private:
-  std::array<T, static_cast<std::size_t>(Room)> values_{};
+  std::array<T, static_cast<std::size_t>(Room)> values_;
   Index size_ = 0;
 };
 

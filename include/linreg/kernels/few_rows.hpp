@@ -77,7 +77,7 @@ LINREG_INLINE Doubles load_rows(const View<Scalar>& view, Index first) {
 }
 
 /// Writes the packed triangle of the weighted products of a column of ones and then the framed columns.
-/// No weight is negative.
+/// No weight is negative, and if there are none `weight_scale` is 1.
 template <class Real, Index Room, class Scalar>
 void sum_few_rows(const FewRows<Scalar>& given, const ColumnFrame* frames, double weight_scale, Real* totals) {
   dispatch([&]<class Target>(Target) LINREG_INLINE {
@@ -97,7 +97,22 @@ void sum_few_rows(const FewRows<Scalar>& given, const ColumnFrame* frames, doubl
     alignas(cache_line) BufferFor<Pack, Room> values(size);
     const Doubles zero = pinned(Doubles{});  // GCC 12 crashes on a choice with a constant here.
 
-    for (Index next = 0; next < rows.rows(); next += P::width) {
+    const auto add_pack = [&](Index first, const auto& mask, const auto& weigh) LINREG_INLINE {
+      repeat<Size>(0, size, [&](Index i) LINREG_INLINE {
+        values[i] = framed<Real>(mask(load_rows<Doubles>(columns[i], first)), Doubles::all(scales[i]), Doubles::all(-frames[i].shift));
+        const Pack left = weigh(values[i]);
+        Pack* row = &sums[packed(i + 1)];
+        row[0] = row[0] + left;
+        repeat<Size>(0, i + 1, [&](Index j) LINREG_INLINE { row[j + 1] = multiply_add(left, values[j], row[j + 1]); });
+      });
+    };
+    Index next = 0;
+    for (; rows.weights.rows == 0 && next + P::width <= rows.rows(); next += P::width) {
+      const auto same = [](const auto& value) LINREG_INLINE { return value; };
+      sums[0] = sums[0] + P::all(as<Real>(1.0));
+      add_pack(next, same, same);
+    }
+    for (; next < rows.rows(); next += P::width) {
       // The last pack steps back over rows that are done, and gives them no weight.
       const Index first = std::min(next, rows.rows() - P::width);
       const Doubles fresh = Doubles::load(lane_numbers.data()) - Doubles::all(static_cast<double>(next - first));
@@ -105,14 +120,9 @@ void sum_few_rows(const FewRows<Scalar>& given, const ColumnFrame* frames, doubl
       if (rows.weights.rows > 0) weights = weights * load_rows<Doubles>(rows.weights, first);
       weights = pinned(where_positive(pinned(fresh), weights, zero));
       sums[0] = sums[0] + P::widened(weights);
-      repeat<Size>(0, size, [&](Index i) LINREG_INLINE {
-        const Doubles raw = load_rows<Doubles>(columns[i], first);
-        values[i] = framed<Real>(where_positive(pinned(weights), raw, zero), Doubles::all(scales[i]), Doubles::all(-frames[i].shift));
-        const Pack left = values[i] * P::widened(weights);
-        Pack* row = &sums[packed(i + 1)];
-        row[0] = row[0] + left;
-        repeat<Size>(0, i + 1, [&](Index j) LINREG_INLINE { row[j + 1] = multiply_add(left, values[j], row[j + 1]); });
-      });
+      add_pack(
+          first, [&](const Doubles& raw) LINREG_INLINE { return where_positive(pinned(weights), raw, zero); },
+          [&](const Pack& value) LINREG_INLINE { return value * P::widened(weights); });
     }
 
     constexpr Index together = 8;

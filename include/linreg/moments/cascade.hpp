@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <type_traits>
 #include <utility>
@@ -27,7 +26,7 @@ class Cascade {
 
   void carry() {
     for (Index k = 0; k + 1 < most_levels && ++level(k).parts >= parts_per_level; ++k) {
-      Sums full = std::exchange(level(k), Level(Sums::none(level(k).sums.features, level(k).sums.targets()))).sums;
+      Sums full = std::exchange(level(k), {Sums::none(level(k).sums.features, level(k).sums.targets())}).sums;
       if (k + 1 == used_) return open(std::move(full));
       level(k + 1).sums += std::move(full);
     }
@@ -60,7 +59,6 @@ class Cascade {
 
  private:
   struct Level {
-    explicit Level(Sums&& first) : sums(std::move(first)) {}
     Sums sums;
     int parts = 0;
   };
@@ -69,21 +67,24 @@ class Cascade {
   /// The top level takes any number of parts: with a fixed size, a thousand for each billion rows added singly.
   static constexpr Index most_levels = Room == any_size ? 13 : 5;
 
+  using Upper = std::conditional_t<Room == any_size, std::vector<Level>, std::array<Level, std::size_t{most_levels - 1}>>;
+
   // NOLINTBEGIN(*-optional-access): the first `used_` levels are open.
-  [[nodiscard]] Level& level(Index k) { return *levels_[static_cast<std::size_t>(k)]; }
-  [[nodiscard]] const Level& level(Index k) const { return *levels_[static_cast<std::size_t>(k)]; }
-  // NOLINTEND(*-optional-access)
+  [[nodiscard]] Level& level(Index k) { return k == 0 ? lowest_ : upper_->data()[k - 1]; }
+  [[nodiscard]] const Level& level(Index k) const { return k == 0 ? lowest_ : upper_->data()[k - 1]; }
 
   void open(Sums&& sums) {
-    const auto k = static_cast<std::size_t>(used_);
-    if constexpr (Room == any_size) levels_.resize(k + 1);
-    levels_[k].emplace(std::move(sums));
-    ++used_;
+    if (used_ == 1 && !upper_) upper_ = Upper();
+    if constexpr (Room == any_size) {
+      if (used_ > 0) upper_->resize(static_cast<std::size_t>(used_));
+    }
+    level(used_).sums = std::move(sums);
+    level(used_++).parts = 0;
   }
+  // NOLINTEND(*-optional-access)
 
-  std::conditional_t<Room == any_size, std::vector<std::optional<Level>>,
-                     std::array<std::optional<Level>, static_cast<std::size_t>(most_levels)>>
-      levels_;
+  Level lowest_;
+  std::optional<Upper> upper_;  ///< Not even cleared until it is needed.
   Index used_ = 0;
 };
 

@@ -46,7 +46,7 @@ struct CentredSums {
   static CentredSums none(Index features, Index targets) {
     constexpr int lowest = -exponent_limit<double>;
     const Index size = features + targets;
-    return {0, features, {}, lowest, kernel_roundoff<Real>, {size, ColumnMoments{lowest}}, {size, size}};
+    return {0, features, {}, lowest, kernel_roundoff<Real>, BufferFor<ColumnMoments, Room>(size, {lowest}), {size, size}};
   }
 
   /// The same sums for solvers that take any size, in numbers at least as wide.

@@ -42,7 +42,7 @@ class Moments {
  public:
   using Sums = detail::CentredSums<Real, room>;
 
-  Moments()  // NOLINT(*-use-equals-default): `{}` would then zero levels that are never used.
+  Moments()  // NOLINT(*-use-equals-default): `{}` would then zero everything twice.
     requires fixed
   {}
 

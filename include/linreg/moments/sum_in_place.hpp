@@ -60,15 +60,16 @@ bool sum_framed(const FewRows<Scalar>& rows, Index reference, CentredSums<Real, 
   return dispatch([&](auto /*target*/) LINREG_INLINE {
     sums.weight = cells[0];
     const Real reciprocal = as<Real>(1.0) / sums.weight;
-    for (Index i = 0; i < sums.size(); ++i) {
+    bool usable = true;
+    repeat<decltype(unrolled<Room>(0))>(0, sums.size(), [&](Index i) LINREG_INLINE {
       const Real* row = &cells[packed(i + 1)];
       const ColumnSums column{as<double>(sums.weight), as<double>(row[0]), as<double>(row[i + 1])};
-      if (!in_range(column, frames[i].shift) || off_centre(column)) return false;
+      usable = usable && in_range(column, frames[i].shift) && !off_centre(column);
       const Real offset = row[0] * reciprocal;
       sums.columns[i] = {frames[i].exponent, as<Doubled>(frames[i].shift) + as<Doubled>(offset), 0, column.squares};
       for (Index j = 0; j <= i; ++j) sums.products(i, j) = row[j + 1] - offset * cells[packed(j + 1)];
-    }
-    return true;
+    });
+    return usable;
   });
 }
 

@@ -19,17 +19,20 @@ bool sweep_sums(const CentredSums<Real, Room>& sums, const LeastSquares& problem
   constexpr double tolerance = std::same_as<Scalar, float> ? epsilon<float> : 1e-13;
   Sweep<double, Room> sweep(p);
   sweep.cells[0] = as<double>(sums.weight);
+  LINREG_UNROLL
   for (Index i = 0; i <= p; ++i) {
     if (!(sums.columns[i].gross <= 64 * as<double>(sums.products(i, i)))) return false;
     sweep.shifts[i + 1] = sums.columns[i].mean.high;
     if (problem.alpha > 0) sweep.penalties[i + 1] = times_power_of_two(problem.alpha, -sums.weight_exponent - 2 * sums.columns[i].exponent);
+    LINREG_UNROLL
     for (Index j = 0; j <= i; ++j) sweep.cells[packed(i + 1, j + 1)] = as<double>(sums.products(i, j));
   }
   const SweepRules rules{problem.fit_intercept, kernel_roundoff<double> + 64 * sums.roundoff, tolerance, epsilon<Scalar>};
-  dispatch([&](auto /*target*/) LINREG_INLINE { sweep.solve(rules); });
+  sweep.solve(rules);
   if (!trusted(sweep.doubt)) return false;
   const int unit = sums.columns[p].exponent;
   solution.intercept(0) = times_power_of_two(sweep.parameters[0], unit);
+  LINREG_UNROLL
   for (Index j = 0; j < p; ++j) {
     solution.coefficient(j, 0) = times_power_of_two(sweep.parameters[j + 1], unit - sums.columns[j].exponent);
   }
@@ -44,7 +47,8 @@ SolutionFor<Room> solve_sums(CentredSums<Real, Room> sums, const LeastSquares& p
   if (!problem.fit_intercept) sums.uncentre();
   if constexpr (Room != any_size) {
     SolutionFor<Room> solution(Room - 1, 1);
-    if (sums.targets() == 1 && !problem.standardize && sweep_sums<Scalar>(sums, problem, solution)) return solution;
+    const auto sweep = [&](auto /*target*/) LINREG_INLINE { return sweep_sums<Scalar>(sums, problem, solution); };
+    if (sums.targets() == 1 && !problem.standardize && dispatch(sweep)) return solution;
   }
   NormalEquations<Real, Scalar, Room> equations(sums, problem);
   equations.solve();
