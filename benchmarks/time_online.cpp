@@ -56,7 +56,8 @@ void run(const bench::Job& job, const XType& X) {
   };
   const auto groups = [&] {
     const auto ids = job.read<Vector<std::int64_t>>("groups");
-    job.time([&] { return Grouped{}.fit(ids, X, y); }, [](const auto& fitted) { return fitted.model(7).coefficients(); });
+    job.time([&] { return Grouped{}.fit(ids, X, y); },
+             [](const auto& fitted) { return fitted.model(7).coefficients(); });
   };
   const auto rolling = [&] {
     job.time([&] { return RollingRegression{.window = job.count("window")}.fit(X, y); },

@@ -1,7 +1,12 @@
 linreg_require(CLI11)
-linreg_add_program(linreg_cli cli/main.cpp)
-target_link_libraries(linreg_cli PRIVATE CLI11::CLI11)
+linreg_require(nlohmann_json)
+linreg_add_program(linreg_cli cli/estimate.cpp cli/fit.cpp cli/main.cpp cli/predict.cpp)
+target_link_libraries(linreg_cli PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_definitions(linreg_cli PRIVATE LINREG_VERSION="${PROJECT_VERSION}")
 set_target_properties(linreg_cli PROPERTIES OUTPUT_NAME linreg RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(LINREG_INSTALL)
+  install(TARGETS linreg_cli OPTIONAL)
+endif()
 
 # Each source file here is a program that prints its results and writes its pictures to the working directory.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)

@@ -43,6 +43,17 @@ struct Axis {
 
   [[nodiscard]] double warp(double value) const { return logarithmic ? std::log10(std::max(value, 1e-300)) : value; }
 
+  /// Ticks need a range that is neither empty nor lost in rounding.
+  void widen_if_flat() {
+    if (lowest > highest) lowest = highest = 1;
+    lowest = std::clamp(lowest, logarithmic ? 1e-290 : -1e300, 1e300);
+    highest = std::clamp(highest, lowest, 1e300);
+    if (highest - lowest > std::max(1e-9 * std::abs(highest), 1e-290)) return;
+    const double margin = std::abs(highest) > 1e-280 || logarithmic ? std::abs(highest) / 2 : 1;
+    lowest -= margin;
+    highest += margin;
+  }
+
   /// Where a value lies, from 0 to 1, inside a small margin.
   [[nodiscard]] double share(double value) const {
     return 0.04 + 0.92 * (warp(value) - warp(lowest)) / (warp(highest) - warp(lowest));
@@ -109,7 +120,7 @@ class Plot {
     std::size_t colour = 0;
     double legend = 50;
     for (const Series& series : series_) {
-      const std::string stroke = style(series.kind, colour);
+      const std::string stroke = style(series, colour);
       out << R"svg(<path clip-path="url(#frame)" )svg" << stroke << " d=\"" << path(series, axes) << "\"/>\n";
       if (series.label.empty()) continue;
       out << "<path " << stroke << " d=\"M" << (series.kind == Kind::points ? 610 : 600) << ' ' << legend << 'h'
@@ -161,10 +172,14 @@ class Plot {
     for (std::size_t k = 0; k < 2; ++k) {
       for (const Series& series : series_) {
         const Values& values = k == 0 ? series.x : series.y;
-        if (axes_[k].lowest < axes_[k].highest || values.size() == 0) continue;
-        axes[k].lowest = std::min(axes[k].lowest, values.minCoeff());
-        axes[k].highest = std::max(axes[k].highest, values.maxCoeff());
+        if (axes_[k].lowest < axes_[k].highest) continue;
+        for (const double value : values) {
+          if (!std::isfinite(value)) continue;
+          axes[k].lowest = std::min(axes[k].lowest, value);
+          axes[k].highest = std::max(axes[k].highest, value);
+        }
       }
+      axes[k].widen_if_flat();
     }
     return axes;
   }
@@ -191,12 +206,14 @@ class Plot {
   }
 
   /// The attributes of the next series of this kind. Grey ones take no colour from the palette.
-  static std::string style(Kind kind, std::size_t& colour) {
+  static std::string style(const Series& series, std::size_t& colour) {
+    const Kind kind = series.kind;
+    const std::string dots = series.x.size() > 300 ? R"( stroke-width="3.5" opacity="0.7")" : R"( stroke-width="8")";
     static constexpr std::array palette{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00",
                                         "#56b4e9", "#000000", "#7f3c8d", "#8c6d31", "#999999"};
     if (kind == Kind::faint || kind == Kind::segments) return R"(fill="none" stroke="#a9b4c0")";
-    return std::string(R"(fill="none" stroke-linecap="round" stroke=")") + palette[colour++ % palette.size()] +
-           (kind == Kind::points ? R"(" stroke-width="8")" : R"(" stroke-width="2")") +
+    return std::string(R"(fill="none" stroke-linecap="round" stroke=")") + palette[colour++ % palette.size()] + '"' +
+           (kind == Kind::points ? dots : R"( stroke-width="2")") +
            (kind == Kind::dashes ? R"( stroke-dasharray="4 5")" : "");
   }
 
@@ -205,7 +222,8 @@ class Plot {
     out.precision(4);
     Eigen::Vector2d pen(0, 0);
     for (Eigen::Index i = 0; i < series.x.size(); ++i) {
-      const bool lifts = i == 0 || series.kind == Kind::points || (series.kind == Kind::segments && i % 2 == 0);
+      if (!std::isfinite(series.x(i)) || !std::isfinite(series.y(i))) continue;
+      const bool lifts = pen.isZero() || series.kind == Kind::points || (series.kind == Kind::segments && i % 2 == 0);
       const Eigen::Vector2d pixel(x_pixel(axes[0], series.x(i)), y_pixel(axes[1], series.y(i)));
       if (!lifts && series.kind != Kind::segments && (pixel - pen).norm() < 0.5) continue;
       pen = pixel;

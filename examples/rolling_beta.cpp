@@ -20,7 +20,8 @@ int main() {
   const Index fitted = days - window + 1;
   const plot::Values estimate = fit.coefficients().col(0).tail(fitted);
   const plot::Values reach = 2 * fit.standard_errors().col(1).tail(fitted);
-  std::cout << "Beta is " << fit.coefficients()(499, 0) << " on day 500 and " << estimate(fitted - 1) << " at the end\n";
+  std::cout << "Beta is " << fit.coefficients()(499, 0) << " on day 500 and " << estimate(fitted - 1)
+            << " at the end\n";
 
   plot::Plot("Rolling beta of simulated returns", {"day"}, {"beta"})
       .line(day.tail(fitted), estimate, "last 120 days")

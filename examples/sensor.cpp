@@ -12,7 +12,9 @@ using Features = std::array<float, 3>;
 Features features_of(float counts, float celsius) { return {counts, counts * counts, celsius}; }
 
 /// Stands in for the gauge.
-float true_pascals(float counts, float celsius) { return 80'000 + 9.5F * counts + 2e-4F * counts * counts - 12 * celsius; }
+float true_pascals(float counts, float celsius) {
+  return 80'000 + 9.5F * counts + 2e-4F * counts * counts - 12 * celsius;
+}
 
 }  // namespace
 

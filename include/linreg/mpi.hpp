@@ -73,7 +73,8 @@ inline Index agree_on(MPI_Comm ranks, std::string_view what, Index value) {
   std::array<long long, 2> extremes{value, value < 0 ? LLONG_MIN : -value};
   check_mpi(MPI_Allreduce(MPI_IN_PLACE, extremes.data(), 2, MPI_LONG_LONG, MPI_MAX, ranks));
   if (extremes[0] >= 0 && extremes[0] != -extremes[1]) {
-    fail<ShapeError>(mpi_name, "one rank has ", -extremes[1], " ", what, " and another has ", extremes[0], "; all must have the same");
+    fail<ShapeError>(mpi_name, "one rank has ", -extremes[1], " ", what, " and another has ", extremes[0],
+                     "; all must have the same");
   }
   return static_cast<Index>(extremes[0]);
 }
@@ -97,10 +98,7 @@ class Message {
     return {Checked{}, std::move(sums), words[2]};
   }
 
-  static Index size(Index columns) {
-    constexpr Index real = sizeof(std::declval<typename Kind::Sums>().weight) / sizeof(double);
-    return header + 3 + 5 * columns + real * (1 + columns * (columns + 1) / 2);
-  }
+  static Index size(Index columns) { return header + count_of_numbers<decltype(Kind::Sums::weight)>(columns); }
 
   /// An MPI_User_function. It cannot throw through MPI, and only a failed allocation could make it.
   // NOLINTNEXTLINE(readability-non-const-parameter)
@@ -123,15 +121,16 @@ class Message {
 template <class Kind>
 std::vector<Kind> reduce_each(MPI_Comm ranks, const std::vector<const Kind*>& parts) {
   const auto count = static_cast<int>(agree_on(ranks, "folds", std::ssize(parts)));
-  agree_on(ranks, "bytes in a scalar", sizeof(std::declval<typename Kind::Sums>().weight) / 2);
-  const Index words = Message<Kind>::size(agree_on(ranks, "features", parts[0]->features()) + agree_on(ranks, "targets", parts[0]->targets()));
+  agree_on(ranks, "bytes in a scalar", sizeof(Kind::Sums::weight) / 2);
+  const Index words = Message<Kind>::size(agree_on(ranks, "features", parts[0]->features()) +
+                                          agree_on(ranks, "targets", parts[0]->targets()));
   std::vector<double> own;
   std::vector<double> total;
   share_failure(ranks, failure_of([&] {
-    own.resize(static_cast<std::size_t>(count * words));
-    total.resize(own.size());
-    for (Index k = 0; const Kind* part : parts) Message<Kind>::write(*part, own.data() + words * k++);
-  }));
+                  own.resize(static_cast<std::size_t>(count * words));
+                  total.resize(own.size());
+                  for (Index k = 0; const Kind* part : parts) Message<Kind>::write(*part, own.data() + words * k++);
+                }));
 
   MPI_Datatype type = MPI_DATATYPE_NULL;
   MPI_Op merge = MPI_OP_NULL;
@@ -167,7 +166,8 @@ auto on_every_rank(MPI_Comm ranks, const Work& work) {
 
 /// The Moments of all ranks' rows.
 template <class Scalar, int Features, int Targets>
-[[nodiscard]] Moments<Scalar, Features, Targets> all_reduce(MPI_Comm ranks, const Moments<Scalar, Features, Targets>& moments) {
+[[nodiscard]] Moments<Scalar, Features, Targets> all_reduce(MPI_Comm ranks,
+                                                            const Moments<Scalar, Features, Targets>& moments) {
   return std::move(detail::reduce_each<Moments<Scalar, Features, Targets>>(ranks, {&moments})[0]);
 }
 

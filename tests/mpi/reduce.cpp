@@ -85,7 +85,8 @@ TEST_CASE("one rank's fault is raised on all") {
   CHECK_FAILS(on_every_rank(MPI_COMM_WORLD, [&] { return std::stoi(world.last() ? "x" : "1"); }), Error, "stoi");
   CHECK_FAILS(all_reduce(MPI_COMM_WORLD, MatrixXd(), VectorXd()), ShapeError, "no rank has any rows");
   if (world.size == 1) return;
-  CHECK_FAILS(all_reduce(MPI_COMM_WORLD, Moments<double>(world.last() ? 3 : 2)), ShapeError, "2 features and another has 3");
+  CHECK_FAILS(all_reduce(MPI_COMM_WORLD, Moments<double>(world.last() ? 3 : 2)), ShapeError,
+              "2 features and another has 3");
   CHECK_FAILS(all_reduce(MPI_COMM_WORLD, FoldMoments<double>(1, world.last() ? 3 : 2)), ShapeError, "2 folds");
 }
 

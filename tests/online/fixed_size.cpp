@@ -59,7 +59,8 @@ TEST_CASE("fixed sizes keep the promise for any batch length, offset, unit and c
       seen.add(X.bottomRows(n - n / 3), y.tail(n - n / 3), weights.tail(n - n / 3));
       if (seen.rows() < 5) continue;
       for (const Ridge& ridge : {Ridge{0}, Ridge{0, false}, Ridge{0.5}}) {
-        CHECK(scaled_distance(parameters(ridge.fit(seen)), exact_ridge(X, y, weights, ridge.alpha, ridge.fit_intercept), X) < 1e-12);
+        CHECK(scaled_distance(parameters(ridge.fit(seen)), exact_ridge(X, y, weights, ridge.alpha, ridge.fit_intercept),
+                              X) < 1e-12);
       }
     }
   });

@@ -36,7 +36,8 @@ TEST_CASE_TEMPLATE("each group gets the fit of its own rows", Estimator, LinearR
     CHECK(std::ranges::is_sorted(fitted.ids()));
     for (const std::int64_t id : fitted.ids()) {
       const Rows rows = rows_of(ids, id);
-      const auto fresh = Estimator{}.fit(take_rows(problem.X, rows), take_rows(problem.y, rows), take_rows(weights, rows));
+      const auto fresh =
+          Estimator{}.fit(take_rows(problem.X, rows), take_rows(problem.y, rows), take_rows(weights, rows));
       CHECK(distance(parameters(fitted.model(id)), parameters(fresh)) < 1e-10);
       CHECK(distance(take_rows(predictions, rows), fresh.predict(take_rows(problem.X, rows))) < 1e-7);
     }
@@ -76,7 +77,8 @@ TEST_CASE("groups wrap pipelines, several targets and rolling fits") {
   const VectorXd y = take_rows(problem.y, rows);
 
   const Pipeline curve{PolynomialFeatures{}, LinearRegression{}};
-  CHECK(distance(take_rows(Grouped{curve}.fit(ids, problem.X, problem.y).predict(ids, problem.X), rows), curve.fit(X, y).predict(X)) < 1e-12);
+  CHECK(distance(take_rows(Grouped{curve}.fit(ids, problem.X, problem.y).predict(ids, problem.X), rows),
+                 curve.fit(X, y).predict(X)) < 1e-12);
   CHECK(distance(Grouped{}.fit(ids, problem.X, problem.X).predict(ids, problem.X), problem.X) < 1e-12);
 
   const MatrixXd expected = RollingRegression{.window = 10}.fit(X, y).coefficients().bottomRows(21);

@@ -7,7 +7,8 @@ namespace linreg::test {
 namespace {
 
 VectorXd window_parameters(const RollingFit<double>& fit, Index row) {
-  return (VectorXd(fit.coefficients().cols() + 1) << fit.intercepts()(row), fit.coefficients().row(row).transpose()).finished();
+  return (VectorXd(fit.coefficients().cols() + 1) << fit.intercepts()(row), fit.coefficients().row(row).transpose())
+      .finished();
 }
 
 /// A series with outliers, a level shift, a column that stands still and one that copies another for a while.
@@ -40,8 +41,9 @@ TEST_CASE("each window equals a fresh fit, in a batch and live") {
   const Problem series = eventful_series(n);
   const VectorXd weights = Random(5).counts(n);
   on_each_target([&] {
-    for (const RollingRegression& rolling : {RollingRegression{.window = 30}, RollingRegression{.window = 400, .alpha = 2},
-                                             RollingRegression{.window = 77, .fit_intercept = false}, RollingRegression{}}) {
+    for (const RollingRegression& rolling :
+         {RollingRegression{.window = 30}, RollingRegression{.window = 400, .alpha = 2},
+          RollingRegression{.window = 77, .fit_intercept = false}, RollingRegression{}}) {
       const auto fit = rolling.fit(series.X, series.y, weights);
       auto live = rolling.start(3);
       double worst = 0;
@@ -51,8 +53,10 @@ TEST_CASE("each window equals a fresh fit, in a batch and live") {
         if (!live.ready() || i % 3 != 0) continue;
         const auto rows = Eigen::seq(rolling.window > 0 ? i + 1 - rolling.window : 0, i);
         const MatrixXd X = series.X(rows, Eigen::indexing::all);
-        const VectorXd fresh = parameters(Ridge{rolling.alpha, rolling.fit_intercept}.fit(X, series.y(rows), weights(rows)));
-        worst = std::max({worst, scaled_distance(window_parameters(fit, i), fresh, X), scaled_distance(parameters(live.model()), fresh, X)});
+        const VectorXd fresh =
+            parameters(Ridge{rolling.alpha, rolling.fit_intercept}.fit(X, series.y(rows), weights(rows)));
+        worst = std::max({worst, scaled_distance(window_parameters(fit, i), fresh, X),
+                          scaled_distance(parameters(live.model()), fresh, X)});
         CHECK(std::abs(fit.intercepts()(i) - fresh(0)) <= 1e-9 * std::abs(fresh(0)));
       }
       CHECK(worst < 1e-11);
@@ -66,8 +70,10 @@ TEST_CASE("a window's statistics are its summary's") {
   series.y.tail(100) = series.X.bottomRows(100).rowwise().sum() + 1e-6 * Random(1).vector(100);
   const VectorXd weights = Random(7).counts(300);
   for (const bool intercept : {true, false}) {
-    const auto fit = RollingRegression{.window = 40, .fit_intercept = intercept, .standard_errors = true, .r2 = true, .predictions = true}
-                         .fit(series.X, series.y, weights);
+    const auto fit =
+        RollingRegression{
+            .window = 40, .fit_intercept = intercept, .standard_errors = true, .r2 = true, .predictions = true}
+            .fit(series.X, series.y, weights);
     CHECK(detail::is_nan(fit.predictions()(39)));
     for (Index i = 39; i < 299; ++i) {
       const MatrixXd X = series.X.middleRows(i - 39, 40);
@@ -79,7 +85,9 @@ TEST_CASE("a window's statistics are its summary's") {
     }
   }
   const auto ridge = RollingRegression{.window = 40, .alpha = 5, .r2 = true}.fit(series.X, series.y);
-  CHECK(ridge.r2()(39) == near(r2_score(series.y.head(40), Ridge{5}.fit(series.X.topRows(40), series.y.head(40)).predict(series.X.topRows(40)))));
+  CHECK(ridge.r2()(39) ==
+        near(r2_score(series.y.head(40),
+                      Ridge{5}.fit(series.X.topRows(40), series.y.head(40)).predict(series.X.topRows(40)))));
   CHECK_FAILS(ridge.predictions(), SettingError, "predictions was not set");
 }
 
@@ -107,7 +115,8 @@ TEST_CASE("a window in time is open at its start, to the nanosecond") {
   CHECK_FAILS(rolling.fit_by_time(far, points.x, points.y), SettingError, "both be std::chrono");
   CHECK_FAILS(rolling.fit(points.x, points.y), SettingError, "call fit_by_time");
   CHECK_FAILS(live.push_at(start, 1, 1), DataError, "earlier than");
-  CHECK_FAILS(RollingRegression{.duration = 2}.fit_by_time(std::vector{1, 2, 3, 2, 5, 6}, points.x, points.y), DataError, "times(3)");
+  CHECK_FAILS(RollingRegression{.duration = 2}.fit_by_time(std::vector{1, 2, 3, 2, 5, 6}, points.x, points.y),
+              DataError, "times(3)");
 }
 
 TEST_CASE("NaN in a rolling fit is an error unless it is skipped") {
@@ -116,7 +125,8 @@ TEST_CASE("NaN in a rolling fit is an error unless it is skipped") {
   CHECK_FAILS(RollingRegression{.window = 3}.fit(points.x, points.y), DataError, "X(3, 0) is NaN");
   const RollingRegression skipping{.window = 3, .skip_nan = true};
   CHECK(skipping.fit(points.x, points.y).coefficients()(4, 0) == near(1));
-  CHECK(RollingRegression{.window = 3, .min_rows = 3, .skip_nan = true}.fit(points.x, points.y).status(4) == Status::too_few_rows);
+  CHECK(RollingRegression{.window = 3, .min_rows = 3, .skip_nan = true}.fit(points.x, points.y).status(4) ==
+        Status::too_few_rows);
   auto live = skipping.start(1);
   for (Index i = 0; i < 5; ++i) live.push(points.x(i), points.y(i));
   CHECK_FAILS(live.push(infinity(), 1), DataError, "x(0) is infinite");
@@ -128,10 +138,13 @@ TEST_CASE("NaN in a rolling fit is an error unless it is skipped") {
 
 TEST_CASE("rolling fits take floats and many columns, and give the same bits for any thread count") {
   const Problem series = noisy_problem(8, 20'000, 4);
-  const auto fit = [&] { return RollingRegression{.window = 100}.fit(series.X, series.y).coefficients().bottomRows(19'901).eval(); };
+  const auto fit = [&] {
+    return RollingRegression{.window = 100}.fit(series.X, series.y).coefficients().bottomRows(19'901).eval();
+  };
   CHECK(with_threads(1, fit) == with_threads(3, fit));
   const RowMajor<float> X = series.X.cast<float>();
-  CHECK(distance(RollingRegression{.window = 100}.fit(X, series.y).coefficients().bottomRows(19'901).cast<double>(), fit()) < 1e-5);
+  CHECK(distance(RollingRegression{.window = 100}.fit(X, series.y).coefficients().bottomRows(19'901).cast<double>(),
+                 fit()) < 1e-5);
   for (const Index p : {13, 101}) {
     const Problem wide = noisy_problem(9, 260, p);
     const VectorXd last = window_parameters(RollingRegression{.window = 250}.fit(wide.X, wide.y), 259);

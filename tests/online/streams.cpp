@@ -27,7 +27,8 @@ TEST_CASE("a stream gives the in-memory paths, cross-validation and summary") {
   check(RidgeCV{});
 
   const Moments<double> seen = stream.total();
-  CHECK(distance(parameters(ElasticNet{}.path(seen)[60]), parameters(ElasticNet{}.path(problem.X, problem.y, {}, weights)[60])) < 1e-10);
+  CHECK(distance(parameters(ElasticNet{}.path(seen)[60]),
+                 parameters(ElasticNet{}.path(problem.X, problem.y, {}, weights)[60])) < 1e-10);
   const auto streamed = summarize(LinearRegression{}.fit(seen), seen);
   const auto stored = summarize(LinearRegression{}.fit(problem.X, problem.y, weights), problem.X, problem.y, weights);
   check_each(streamed.standard_errors(), stored.standard_errors(), 1e-12);

@@ -54,6 +54,9 @@ struct FileError : Error {
 inline std::string printable(std::string_view text) {
   std::string shown(text);
   std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == '\x7f'; }, '?');
+  for (std::size_t at = shown.find('\xC2'); at != std::string::npos; at = shown.find('\xC2', at + 1)) {
+    if (static_cast<unsigned char>(shown[at + 1]) >> 5U == 4) shown.replace(at, 2, "??");  // U+0080 to U+009F.
+  }
   return shown;
 }
 
@@ -87,6 +90,13 @@ inline std::string join(std::initializer_list<Text> pieces) {
   std::string joined;
   for (const Text& piece : pieces) joined += piece.string();
   return joined;
+}
+
+/// The shortest text that reads back as this number. A whole one of up to 15 digits has no exponent.
+inline std::string spell_exactly(double value) {
+  if (std::abs(value) < 1e15 && value == std::floor(value)) return std::to_string(static_cast<long long>(value));
+  std::array<char, 32> letters{};
+  return {letters.data(), std::to_chars(letters.data(), letters.data() + letters.size(), value).ptr};
 }
 
 /// A count with its thousands apart, while a double holds it exactly.

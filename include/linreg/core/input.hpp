@@ -146,8 +146,8 @@ concept Writable =
 template <class Scalar, int Columns = Eigen::Dynamic>
 auto mapped(View<Scalar> view) {
   using Steps = Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>;
-  return Eigen::Map<const Eigen::Matrix<Scalar, Eigen::Dynamic, Columns>, 0, Steps>(view.data, view.rows, view.columns,
-                                                    Steps(view.column_step, view.row_step));
+  return Eigen::Map<const Eigen::Matrix<Scalar, Eigen::Dynamic, Columns>, 0, Steps>(
+      view.data, view.rows, view.columns, Steps(view.column_step, view.row_step));
 }
 
 /// Marks a constructor whose arguments have been checked already.

@@ -62,7 +62,8 @@ struct GradientDescent {
 
   template <class Scalar, int Features>
   [[nodiscard]] DescentModel<Scalar> fit(const Moments<Scalar, Features>& moments) const {
-    return descend<Scalar>(*detail::cost_from_sums<Scalar>(detail::sums_for<detail::Wider<Scalar>>(name, moments, fit_intercept), problem()));
+    return descend<Scalar>(*detail::cost_from_sums<Scalar>(
+        detail::sums_for<detail::Wider<Scalar>>(name, moments, fit_intercept), problem()));
   }
 
   /// The cost curve for each rate, over `max_iterations` steps (100 if that is not set). Nothing stops a curve early

@@ -55,6 +55,8 @@ class FittedOnColumns {
     if constexpr (detail::HasPlan<Fitted>) widen(step_.plan());
   }
 
+  [[nodiscard]] Index inputs() const { return inputs_; }
+  [[nodiscard]] std::vector<Index> columns() const { return chosen_; }
   [[nodiscard]] const Fitted& step() const& { return step_; }
   [[nodiscard]] Fitted step() && { return std::move(step_); }
 
@@ -127,6 +129,7 @@ class FittedOnColumns {
 
   /// Makes the plan over all columns from the step's plan over the chosen ones.
   void widen(const detail::ColumnPlan& inner) {
+    detail::check_columns(name, "the step's input", inner.inputs(), std::ssize(chosen_));
     detail::Buffer<Index> sources(std::ssize(others_) + inner.outputs());  // k for a made column, ~j for input j.
     for (Index k = 0; k < std::ssize(others_); ++k) sources[place_of_other(k)] = ~other(k);
     for (Index k = 0; k < inner.outputs(); ++k) sources[place_of_made(k)] = k;

@@ -2,8 +2,6 @@
 
 #include <Eigen/SparseCore>
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -35,6 +33,19 @@ struct OneHotEncoder {
 class FittedOneHotEncoder {
  public:
   using Levels = std::vector<std::vector<double>>;
+
+  /// Each column has at least one level, and they rise.
+  FittedOneHotEncoder(const OneHotEncoder& settings, Levels levels) : settings_(settings), levels_(std::move(levels)) {
+    if (levels_.empty()) detail::fail<ShapeError>(name, "X has no columns; at least one is needed");
+    for (const std::vector<double>& own : levels_) {
+      if (own.empty() || std::ranges::adjacent_find(own, std::greater_equal<>{}) != own.end()) {
+        detail::fail<SettingError>(name, "each column needs at least one level, and they must rise");
+      }
+      first_outputs_.push_back(outputs() + std::ssize(own) - dropped());
+    }
+  }
+
+  [[nodiscard]] OneHotEncoder settings() const { return settings_; }
 
   /// Each column's levels, in increasing order.
   [[nodiscard]] const Levels& levels() const& { return levels_; }
@@ -89,7 +100,7 @@ class FittedOneHotEncoder {
     Names all;
     for (std::size_t j = 0; j < levels_.size(); ++j) {
       for (std::size_t k = settings_.drop_first ? 1 : 0; k < levels_[j].size(); ++k) {
-        all.push_back(inputs[j] + "=" + spell(levels_[j][k]));
+        all.push_back(inputs[j] + "=" + detail::spell_exactly(levels_[j][k]));
       }
     }
     return all;
@@ -101,21 +112,20 @@ class FittedOneHotEncoder {
   static constexpr Index none = -1;
 
   template <class Scalar>
-  FittedOneHotEncoder(const OneHotEncoder& settings, const detail::Dataset<Scalar>& data)
-      : settings_(settings), levels_(static_cast<std::size_t>(data.features())) {
+  static Levels levels_of(const detail::Dataset<Scalar>& data) {
     data.check_not_empty();
-    if (levels_.empty()) detail::fail<ShapeError>(name, "X has no columns; at least one is needed");
+    Levels all(static_cast<std::size_t>(data.features()));
     const auto find_levels = [&](Index j) {
       std::unordered_set<double> seen;
       for (Index i = 0; i < data.rows(); ++i) {
         if (data.weights.counts(i)) seen.insert(code(data.X, i, j));
       }
-      std::vector<double>& levels = levels_[static_cast<std::size_t>(j)];
+      std::vector<double>& levels = all[static_cast<std::size_t>(j)];
       levels.assign(seen.begin(), seen.end());
       std::ranges::sort(levels);
     };
     detail::parallel_for(data.features(), find_levels, detail::task_count(data.rows() * data.features(), 2) > 1);
-    for (const auto& levels : levels_) first_outputs_.push_back(outputs() + std::ssize(levels) - dropped());
+    return all;
   }
 
   [[nodiscard]] Index dropped() const { return settings_.drop_first ? 1 : 0; }
@@ -124,11 +134,6 @@ class FittedOneHotEncoder {
   static double code(detail::View<Scalar> X, Index i, Index j) {
     if (!detail::is_finite(X(i, j))) detail::fail_on_value(name, X(i, j), i, j, "a level must be finite");
     return X(i, j);
-  }
-
-  static std::string spell(double level) {
-    std::array<char, 32> letters{};
-    return {letters.data(), std::to_chars(letters.data(), letters.data() + letters.size(), level).ptr};
   }
 
   /// The output column of each value, or `none`, stored by columns. An unknown level is found here, before the
@@ -155,7 +160,7 @@ class FittedOneHotEncoder {
     if (*found != value) found = std::ranges::lower_bound(levels, value);
     if (found == levels.end() || *found != value) {
       if (settings_.ignore_unknown) return none;
-      detail::fail<DataError>(name, "X(", i, ", ", j, ") is ", spell(value),
+      detail::fail<DataError>(name, "X(", i, ", ", j, ") is ", detail::spell_exactly(value),
                               ", a level that the fit did not see; set ignore_unknown to encode it as zeros");
     }
     const Index kept = found - levels.begin() - dropped();
@@ -170,7 +175,7 @@ class FittedOneHotEncoder {
 template <Numbers XType, RowWeights WType>
 FittedOneHotEncoder OneHotEncoder::fit(const XType& X, const WType& weights) const {
   using Scalar = detail::ScalarOf<XType>;
-  return {*this, detail::Arguments<Scalar>(FittedOneHotEncoder::name, X, detail::NoTargets{}, weights).data()};
+  return {*this, FittedOneHotEncoder::levels_of(detail::Arguments<Scalar>(FittedOneHotEncoder::name, X, detail::NoTargets{}, weights).data())};
 }
 
 }  // namespace linreg

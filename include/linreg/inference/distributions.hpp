@@ -5,7 +5,7 @@
 #include <limits>
 #include <unsupported/Eigen/SpecialFunctions>
 
-#include "linreg/core/floating.hpp"
+#include "linreg/core/checks.hpp"
 
 namespace linreg {
 
@@ -38,6 +38,10 @@ inline double f_tail(double value, double df, double residual_df) {
 
 inline TestResult f_result(double value, double df, double residual_df) {
   return {value, df, residual_df, f_tail(value, df, residual_df)};
+}
+
+inline void check_level(std::string_view who, double level) {
+  check_setting(level > 0 && level < 1, who, "level", level, "above 0 and below 1, such as 0.95");
 }
 
 /// The t that |t| stays below with this chance, by bisection of its logarithm.

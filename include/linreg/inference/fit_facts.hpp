@@ -130,8 +130,7 @@ FitFacts facts_from_data(const Model& model, const Dataset<Scalar>& data) {
   };
   const auto accept = [&](const auto& sums, const OrthonormalBasis& basis) {
     const Vector<double> fit = basis.to_parameters().lazyProduct(basis.effects());
-    return !cancels(sums, basis.residual_square(),
-                    fit.tail(sums.features));
+    return !cancels(sums, basis.residual_square(), fit.tail(sums.features));
   };
   const auto use = [&](const auto& sums, OrthonormalBasis basis) {
     FitFacts facts = facts_from_sums(data.who, model, sums, std::move(basis));

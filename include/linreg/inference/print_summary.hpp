@@ -22,31 +22,39 @@ inline const char* stars(double p) {
                                                                              [&](double level) { return p < level; })));
 }
 
+using TextTable = std::vector<std::vector<std::string>>;
+
+/// The first column goes to the left and the others to the right, except the last, which is a remark.
+inline std::string aligned(const TextTable& rows) {
+  // UTF-8 continuation bytes take no room.
+  const auto width = [](const std::string& text) {
+    return static_cast<std::size_t>(std::ranges::count_if(text, [](unsigned char c) { return c >> 6U != 2; }));
+  };
+  std::vector<std::size_t> widths(rows[0].size() - 1);
+  for (const auto& row : rows) {
+    for (std::size_t j = 0; j < widths.size(); ++j)
+      widths[j] = std::max(widths[j], std::min(width(row[j]), std::size_t{80}));
+  }
+  std::string table;
+  for (const auto& row : rows) {
+    table.append(row[0]).append(widths[0] - std::min(width(row[0]), widths[0]), ' ');
+    for (std::size_t j = 1; j < widths.size(); ++j) table.append(2 + widths[j] - width(row[j]), ' ').append(row[j]);
+    table.append(row.back()).append("\n");
+  }
+  return table;
+}
+
 inline std::string coefficient_table(const Summary& summary) {
   const Vector<double> estimates = summary.coefficients();
   const Vector<double> errors = summary.standard_errors();
   const Vector<double> ps = summary.p_values();
-  std::vector<std::array<std::string, 6>> rows{{"", "Estimate", "Std. Error", "t value", "Pr(>|t|)", ""}};
+  TextTable rows{{"", "Estimate", "Std. Error", "t value", "Pr(>|t|)", ""}};
   for (Index k = 0; k < estimates.size(); ++k) {
     rows.push_back({printable(name_at(summary.names(), k)), cell(estimates(k), 6), cell(errors(k), 6),
                     cell(estimates(k) / errors(k), 4), cell(ps(k), 3),
                     summary.identified(k) ? stars(ps(k)) : " not identified"});
   }
-  // UTF-8 continuation bytes take no room.
-  const auto width = [](const std::string& text) {
-    return static_cast<std::size_t>(std::ranges::count_if(text, [](unsigned char c) { return c >> 6U != 2; }));
-  };
-  std::array<std::size_t, 5> widths{};
-  for (const auto& row : rows) {
-    for (std::size_t j = 0; j < widths.size(); ++j) widths[j] = std::max(widths[j], width(row[j]));
-  }
-  std::string table;
-  for (const auto& row : rows) {
-    table.append(row[0]).append(widths[0] - width(row[0]), ' ');
-    for (std::size_t j = 1; j < widths.size(); ++j) table.append(2 + widths[j] - width(row[j]), ' ').append(row[j]);
-    table.append(row.back()).append("\n");
-  }
-  return table;
+  return aligned(rows);
 }
 
 }  // namespace detail

@@ -167,6 +167,10 @@ class Summary {
     return prediction_band(X, level, Unweighted{});
   }
 
+  /// For the library.
+  [[nodiscard]] const detail::FitFacts& facts() const { return facts_; }
+  [[nodiscard]] const Matrix<double>& spread() const { return spread_; }
+
   /// The F test that a model gains nothing over one nested in it. Both must be of the same rows, y and weights.
   friend TestResult f_test(const Summary& reduced, const Summary& full) {
     constexpr const char* who = "f_test";
@@ -219,7 +223,7 @@ class Summary {
   }
 
   [[nodiscard]] double bound(double level) const {
-    detail::check_setting(level > 0 && level < 1, name, "level", level, "above 0 and below 1, such as 0.95");
+    detail::check_level(name, level);
     return detail::t_bound(level, degrees_of_freedom());
   }
 

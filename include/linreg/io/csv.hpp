@@ -1,89 +1,69 @@
 #pragma once
 
-// Tables of numbers from delimited text.
+// Whole tables from delimited text, and cells to it.
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
-#include <fstream>
-#include <optional>
 #include <sstream>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "linreg/io/csv_records.hpp"
-#include "linreg/io/table.hpp"
+#include "linreg/io/csv_reader.hpp"
+#include "linreg/io/files.hpp"
 
 namespace linreg {
 namespace detail {
 
-inline std::optional<double> parse_number(std::string_view text) {
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  double value = 0;
-  const char* first = text.data();
-  const char* end = first + text.size();
-  const auto [stop, error] = std::from_chars(first, end, value);
-  return error == std::errc{} && stop == end && is_finite(value) ? std::optional(value) : std::nullopt;
-}
-
-inline double parse_cell(std::string_view who, Index line, std::string_view column, const std::string& cell) {
-  if (const auto value = parse_number(cell)) return *value;
-  const std::string place = join({"line ", line, ", column ", in_quotes(column), ": "});
-  if (cell.empty()) fail<FileError>(who, place, "the cell is empty; drop or fill missing values first");
-  const bool has_comma = cell.find(',') != std::string::npos;
-  fail<FileError>(who, place, in_quotes(cell), " is not a finite number",
-                  has_comma ? "; write numbers with a decimal point and no grouping" : "");
+inline void sort_categories(Table& table) {
+  for (Index j = 0; Column & column : table.columns) {
+    auto values = table.values.col(j++);
+    if (column.kind == ColumnKind::free_text) values.setConstant(missing_value);
+    if (column.kind != ColumnKind::category) continue;
+    const Names unsorted = column.levels;
+    sort_levels(column.levels);
+    const std::vector<Index> positions = positions_among(unsorted, column.levels);
+    for (double& value : values) {
+      if (!is_nan(value)) value = static_cast<double>(positions[static_cast<std::size_t>(value)]);
+    }
+  }
 }
 
 }  // namespace detail
 
-/// Reads a header and rows of numbers, separated by commas, semicolons, tabs, bars or spaces. A first column
-/// with an empty name, or quoted and with none, holds row labels, as R and pandas write them, and is left out. Errors
-/// begin with `source`.
-inline Table parse_csv(std::string_view text, std::string_view source = "parse_csv") {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  if (text.find('\0') != std::string_view::npos)
-    detail::fail<FileError>(source, "this is not UTF-8 text; save it as that");
-  detail::CsvRecords records(source, text, detail::find_separator(text));
-
-  std::vector<std::string> header;
-  if (!records.next(header)) detail::fail<FileError>(source, "the file is empty");
-  if (std::ranges::all_of(header, [](const std::string& name) { return detail::parse_number(name).has_value(); })) {
-    detail::fail<FileError>(source, "line ", records.line(), " holds numbers; the first line must name the columns");
-  }
-  std::vector<std::string> first_row;
-  detail::CsvRecords(records).next(first_row);
-  // R's write.table gives its row labels no name at all, and quotes them.
-  if (first_row.size() == header.size() + 1 && records.starts_with_quote()) header.emplace(header.begin());
-  const std::size_t labels = header.front().empty() ? 1 : 0;
-
-  std::vector<double> values;
-  for (std::vector<std::string> cells; records.next(cells);) {
-    if (cells.size() > header.size()) {
-      detail::fail<FileError>(source, "line ", records.line(), " has ", cells.size(), " cells but the header has ",
-                              header.size(), "; the first line must name every column");
-    }
-    cells.resize(header.size());
-    for (std::size_t j = labels; j < header.size(); ++j) {
-      values.push_back(detail::parse_cell(source, records.line(), header[j], cells[j]));
-    }
-  }
-  if (values.empty()) detail::fail<FileError>(source, "there are no rows below the header");
-
-  header.erase(header.begin(), header.begin() + static_cast<Index>(labels));
-  const Index columns = std::ssize(header);
-  return {std::move(header),
-          detail::mapped<double>({values.data(), std::ssize(values) / columns, columns, columns, 1})};
+/// Reads a table of UTF-8 text, however it was saved: docs/command.md has the rules. Levels are sorted.
+inline Table read_csv(std::istream& in, const CsvOptions& options = {}, std::string_view source = "read_csv") {
+  CsvReader reader(in, options, source);
+  Table table;
+  if (!reader.next(table)) detail::fail<FileError>(printable(source), "there are no rows below the header");
+  for (Table batch; reader.next(batch);) table.append(batch);
+  detail::sort_categories(table);
+  return table;
 }
 
-/// Reads a UTF-8 file as `parse_csv` reads text.
-inline Table read_csv(const std::filesystem::path& path) {
-  const std::ifstream file(path, std::ios::binary);
-  if (!file || std::filesystem::is_directory(path)) detail::fail<FileError>(path.string(), "cannot open the file");
-  std::ostringstream text;
-  text << file.rdbuf();
-  return parse_csv(text.view(), path.string());
+inline Table read_csv(const std::filesystem::path& path, const CsvOptions& options = {}) {
+  std::ifstream file = open_file(path);
+  return read_csv(file, options, path.string());
 }
+
+/// The same from text in memory.
+inline Table parse_csv(std::string_view text, const CsvOptions& options = {}) {
+  std::istringstream in{std::string(text)};
+  return read_csv(in, options, "parse_csv");
+}
+
+/// Text as a cell of a comma-separated file. What a spreadsheet would run as a formula gets an apostrophe in front.
+inline std::string csv_cell(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t\r\n");
+  const bool formula =
+      first != std::string_view::npos && text.find_first_of("=+-@") == first && !detail::plain_number(text);
+  std::string cell = formula ? "'" : "";
+  for (const char c : text)
+    cell.append(c == '"' ? 2 : 1, detail::ends_line(c) || c == '\t' ? c : printable({&c, 1})[0]);
+  return text.find_first_of(",;\"\t\r\n") == std::string_view::npos ? cell : '"' + cell + '"';
+}
+
+/// A number as a cell, with all its digits. What is not finite is NA.
+inline std::string csv_cell(double value) { return detail::is_finite(value) ? detail::spell_exactly(value) : "NA"; }
 
 }  // namespace linreg

@@ -1,103 +1,99 @@
 #pragma once
 
-// The syntax of delimited text: records, quotes and separators. It knows nothing of numbers.
+// The syntax of delimited text: records, quotes and separators. It knows nothing of what cells mean.
 
 #include <algorithm>
+#include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include "linreg/core/errors.hpp"
+#include "linreg/io/text.hpp"
 
 namespace linreg::detail {
 
-/// Splits text into records of cells. A space as the separator stands for any run of blanks.
-class CsvRecords {
+inline bool ends_line(char c) { return c == '\n' || c == '\r'; }
+
+/// A place in text that ends with a line end. A space as the separator stands for any run of blanks.
+class CsvCursor {
  public:
-  CsvRecords(std::string_view who, std::string_view text, char separator)
-      : who_(who), rest_(text), separator_(separator) {}
+  enum class Fault : std::uint8_t {
+    none,
+    open_quote,   ///< The text ended within quotes.
+    stray_quote,  ///< Quotes span lines, and then the cell goes on: the first was never closed.
+  };
 
-  /// Reads the next record that has something in it, without trailing empty cells. Returns false at the end.
-  bool next(std::vector<std::string>& cells) {
-    cells.clear();
-    while (cells.empty() && !rest_.empty()) {
-      line_ = next_line_;
-      for (bool more = true; more; more = pass_separator()) cells.push_back(cell());
-      while (!cells.empty() && cells.back().empty()) cells.pop_back();
-    }
-    return !cells.empty();
-  }
+  const char* at;
+  std::int64_t line;
+  Fault fault = Fault::none;
 
-  /// Whether the next line starts with a quote.
-  [[nodiscard]] bool starts_with_quote() const { return rest_.starts_with('"'); }
+  CsvCursor(std::string_view text, char separator, std::int64_t first_line)
+      : at(text.data()), line(first_line), end_(at + text.size()), separator_(separator) {}
 
-  /// The line on which the latest record began, counted from 1.
-  [[nodiscard]] Index line() const { return line_; }
-
- private:
-  [[nodiscard]] std::string_view blanks() const { return separator_ == '\t' ? " " : " \t"; }
+  [[nodiscard]] const char* end() const { return end_; }
+  [[nodiscard]] bool ended() const { return at == end_; }
   [[nodiscard]] bool ends_cell(char c) const {
-    return c == separator_ || c == '\n' || c == '\r' || (separator_ == ' ' && c == '\t');
+    return c == separator_ || ends_line(c) || (c == '\t' && separator_ == ' ');
   }
-  bool pass(std::string_view prefix) {
-    const bool found = rest_.starts_with(prefix);
-    if (found) rest_.remove_prefix(prefix.size());
-    return found;
-  }
-  void pass_blanks() { rest_.remove_prefix(std::min(rest_.find_first_not_of(blanks()), rest_.size())); }
 
-  std::string cell() {
+  /// Whether the latest cell was in quotes.
+  [[nodiscard]] bool quoted() const { return quoted_; }
+
+  /// Reads a cell, without its quotes and padding. The view lasts until the next cell.
+  std::string_view cell() {
     pass_blanks();
-    std::string text = pass("\"") ? quoted_text() : std::string();
-    const auto length = std::ranges::find_if(rest_, [&](char c) { return ends_cell(c); }) - rest_.begin();
-    const std::string_view plain = rest_.substr(0, static_cast<std::size_t>(length));
-    rest_.remove_prefix(plain.size());
-    return text.append(plain.substr(0, plain.find_last_not_of(blanks()) + 1));
-  }
-
-  std::string quoted_text() {
-    std::string text;
-    for (;; text += '"') {
-      const std::size_t quote = rest_.find('"');
-      if (quote == std::string_view::npos) fail<FileError>(who_, "line ", line_, ": a quote is never closed");
-      text += rest_.substr(0, quote);
-      rest_.remove_prefix(quote + 1);
-      if (!pass("\"")) break;
+    quoted_ = *at == '"';
+    if (!quoted_) return trimmed(plain());
+    const std::int64_t first_line = line;
+    text_.clear();
+    while (*at == '"') {
+      const char* quote = std::find(at + 1, end_, '"');
+      if (quote == end_) {
+        fault = Fault::open_quote;
+        at = end_ - 1;
+        return {};
+      }
+      for (const char* c = at + 1; c < quote; ++c) line += *c == '\n' || (*c == '\r' && c[1] != '\n') ? 1 : 0;
+      text_.append(at + 1, quote[1] == '"' ? quote + 1 : quote);
+      at = quote + 1;
     }
-    next_line_ += std::ranges::count(text, '\n');
-    return text;
+    const std::string_view after = plain();
+    if (line > first_line && !trimmed(after).empty()) fault = Fault::stray_quote;
+    return trimmed(text_ += after);
   }
 
   /// Passes what ends a cell, and returns whether the record goes on.
-  bool pass_separator() {
-    if (pass("\r\n") || pass("\n") || pass("\r") || rest_.empty()) {
-      ++next_line_;
-      return false;
+  bool next_cell() {
+    if (separator_ == ' ') pass_blanks();
+    if (!ends_line(*at)) {
+      at += separator_ == ' ' ? 0 : 1;
+      return true;
     }
-    rest_.remove_prefix(1);
-    return true;
+    at += *at == '\r' && at + 1 < end_ && at[1] == '\n' ? 2 : 1;
+    ++line;
+    return false;
   }
 
-  std::string_view who_;
-  std::string_view rest_;
+  /// Passes the rest of a line, whatever quotes it has.
+  void skip_line() {
+    at = std::find_if(at, end_, ends_line);
+    next_cell();
+  }
+
+ private:
+  void pass_blanks() {
+    while (*at == ' ' || (*at == '\t' && separator_ != '\t')) ++at;
+  }
+
+  std::string_view plain() {
+    const char* first = at;
+    while (!ends_cell(*at)) ++at;
+    return {first, at};
+  }
+
+  const char* end_;
   char separator_;
-  Index line_ = 0;
-  Index next_line_ = 1;
+  bool quoted_ = false;
+  std::string text_;
 };
-
-/// The first of tab, semicolon, bar and comma that the header has outside quotes, or else a space.
-inline char find_separator(std::string_view text) {
-  std::string unquoted;
-  bool inside = false;
-  for (const char c : text.substr(std::min(text.find_first_not_of(" \r\n"), text.size()))) {
-    if (!inside && (c == '\n' || c == '\r')) break;
-    inside = inside != (c == '"');
-    if (!inside) unquoted += c;
-  }
-  for (const char separator : {'\t', ';', '|', ','}) {
-    if (unquoted.find(separator) != std::string::npos) return separator;
-  }
-  return ' ';
-}
 
 }  // namespace linreg::detail

@@ -47,7 +47,9 @@ struct FewRows {
   [[nodiscard]] LINREG_INLINE Index rows() const { return X.rows; }
   [[nodiscard]] LINREG_INLINE Index columns() const { return X.columns + Y.columns; }
   [[nodiscard]] LINREG_INLINE double weight(Index i) const { return weights.rows > 0 ? weights(i) : 1; }
-  [[nodiscard]] LINREG_INLINE double value(Index i, Index j) const { return j < X.columns ? X(i, j) : Y(i, j - X.columns); }
+  [[nodiscard]] LINREG_INLINE double value(Index i, Index j) const {
+    return j < X.columns ? X(i, j) : Y(i, j - X.columns);
+  }
 
   [[nodiscard]] FewRows middle_rows(Index first, Index count) const {
     return {X.middle_rows(first, count), Y.middle_rows(first, count),
@@ -99,7 +101,8 @@ void sum_few_rows(const FewRows<Scalar>& given, const ColumnFrame* frames, doubl
 
     const auto add_pack = [&](Index first, const auto& mask, const auto& weigh) LINREG_INLINE {
       repeat<Size>(0, size, [&](Index i) LINREG_INLINE {
-        values[i] = framed<Real>(mask(load_rows<Doubles>(columns[i], first)), Doubles::all(scales[i]), Doubles::all(-frames[i].shift));
+        values[i] = framed<Real>(mask(load_rows<Doubles>(columns[i], first)), Doubles::all(scales[i]),
+                                 Doubles::all(-frames[i].shift));
         const Pack left = weigh(values[i]);
         Pack* row = &sums[packed(i + 1)];
         row[0] = row[0] + left;

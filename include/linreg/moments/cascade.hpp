@@ -67,7 +67,8 @@ class Cascade {
   /// The top level takes any number of parts: with a fixed size, a thousand for each billion rows added singly.
   static constexpr Index most_levels = Room == any_size ? 13 : 5;
 
-  using Upper = std::conditional_t<Room == any_size, std::vector<Level>, std::array<Level, std::size_t{most_levels - 1}>>;
+  using Upper =
+      std::conditional_t<Room == any_size, std::vector<Level>, std::array<Level, std::size_t{most_levels - 1}>>;
 
   // NOLINTBEGIN(*-optional-access): the first `used_` levels are open.
   [[nodiscard]] Level& level(Index k) { return k == 0 ? lowest_ : upper_->data()[k - 1]; }

@@ -46,7 +46,8 @@ struct CentredSums {
   static CentredSums none(Index features, Index targets) {
     constexpr int lowest = -exponent_limit<double>;
     const Index size = features + targets;
-    return {0, features, {}, lowest, kernel_roundoff<Real>, BufferFor<ColumnMoments, Room>(size, {lowest}), {size, size}};
+    return {0,           features, {}, lowest, kernel_roundoff<Real>, BufferFor<ColumnMoments, Room>(size, {lowest}),
+            {size, size}};
   }
 
   /// The same sums for solvers that take any size, in numbers at least as wide.
@@ -136,7 +137,8 @@ struct CentredSums {
     constexpr double faded = 0x1p-128;
     const int factor_exponent = exponent_of(factor) / 2 * 2;
     const double rest = times_power_of_two(factor, -factor_exponent);
-    change_weights([&](const auto& value) { return normalised(value * as<std::remove_cvref_t<decltype(value)>>(rest)); });
+    change_weights(
+        [&](const auto& value) { return normalised(value * as<std::remove_cvref_t<decltype(value)>>(rest)); });
     weight_exponent = std::max(weight_exponent + factor_exponent, -8 * exponent_limit<double>);
     if (as<double>(weight) < faded) set_weight_exponent(weight_exponent - step);
     roundoff = std::max(roundoff * std::sqrt(factor), kernel_roundoff<Real>);
@@ -208,6 +210,12 @@ struct CentredSums {
     roundoff = std::sqrt(square(roundoff) + square(kernel_roundoff<Real> / 8));
   }
 };
+
+/// How many numbers `for_each_number` visits in sums of this many columns.
+template <class Real>
+constexpr Index count_of_numbers(Index columns) {
+  return 3 + 5 * columns + (is_doubled<Real> ? 2 : 1) * (1 + columns * (columns + 1) / 2);
+}
 
 /// Calls visit(number) for each integer and double of the sums, in the order in which they are sent and stored.
 template <class Real, Index Room, class Visit>

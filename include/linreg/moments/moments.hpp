@@ -19,7 +19,8 @@ namespace detail {
 template <class Scalar, class XType>
 void check_sample(std::string_view who, const XType& x, double y, double weight, Index features) {
   check_sample_size(who, "x", sample_size(x), features, "feature");
-  if (weight_status(weight) != Status::ok) fail<DataError>(who, "weight is ", weight, "; it must be finite and at least 0");
+  if (weight_status(weight) != Status::ok)
+    fail<DataError>(who, "weight is ", weight, "; it must be finite and at least 0");
   if (weight == 0) return;
   const auto sample = sample_of<Scalar>(x);
   for (Index j = 0; j < features; ++j) {
@@ -70,7 +71,9 @@ class Moments {
     if constexpr (!fixed) {
       // Below this many rows, merging each is faster than making tiles.
       constexpr Index few = 4;
-      if (data.weights.positive == 0 || (data.rows() < few && add_in_place({data.X, data.Y, data.weights.values}) == Status::ok)) return;
+      if (data.weights.positive == 0 ||
+          (data.rows() < few && add_in_place({data.X, data.Y, data.weights.values}) == Status::ok))
+        return;
       detail::Frames frames = detail::guess_frames(data, true);
       cascade_.add(detail::sum_products<Real>(data, true, frames));
       log_weights_ += detail::sum_of_logarithms(data.weights);
@@ -93,12 +96,13 @@ class Moments {
     const detail::Input<Scalar> features(name, X);
     const detail::Input<Scalar> targets(name, y);
     const detail::Input<Scalar> factors(name, weights);
-    const detail::FewRows<Scalar> batch{features.view(), detail::targets_of<YType> == 1 ? targets.column() : targets.view(),
-                                       factors.column()};
+    const detail::FewRows<Scalar> batch{
+        features.view(), detail::targets_of<YType> == 1 ? targets.column() : targets.view(), factors.column()};
     constexpr bool weighted = !std::same_as<WType, Unweighted>;
     if (batch.Y.rows != batch.rows() || (weighted && batch.weights.rows != batch.rows())) return Status::wrong_shape;
     if (batch.rows() == 0) return Status::ok;
-    if (batch.X.columns != features_ || batch.Y.columns != targets_ || batch.weights.columns > 1) return Status::wrong_shape;
+    if (batch.X.columns != features_ || batch.Y.columns != targets_ || batch.weights.columns > 1)
+      return Status::wrong_shape;
     return add_in_place(batch);
   }
 

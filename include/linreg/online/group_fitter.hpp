@@ -44,8 +44,9 @@ bool load_group(const FewRows<Scalar>& rows, bool centre, SweepBatch<Scalar>& ba
   }
   Buffer<double, packed(inline_columns)> sums(packed(rows.columns() + 1));
   // With up to five features the sums fit the registers, if their number is known.
-  static constexpr std::array narrow{sum_few_rows<double, 2, Scalar>, sum_few_rows<double, 3, Scalar>, sum_few_rows<double, 4, Scalar>,
-                                     sum_few_rows<double, 5, Scalar>, sum_few_rows<double, 6, Scalar>};
+  static constexpr std::array narrow{sum_few_rows<double, 2, Scalar>, sum_few_rows<double, 3, Scalar>,
+                                     sum_few_rows<double, 4, Scalar>, sum_few_rows<double, 5, Scalar>,
+                                     sum_few_rows<double, 6, Scalar>};
   const auto choice = static_cast<std::size_t>(rows.columns() - 2);
   const auto sum = choice < narrow.size() ? narrow[choice] : sum_few_rows<double, any_size, Scalar>;
   for (Index part = 0; part < parts; ++part) {
@@ -83,7 +84,8 @@ class GroupFitter {
         return taken.middle_rows(own.first - places.first, own.size());
       };
       std::array<bool, Batch::slots> loaded{};
-      for (Index slot = 0; slot < count; ++slot) loaded.data()[slot] = load_group(group(slot), problem.fit_intercept, batch, slot);
+      for (Index slot = 0; slot < count; ++slot)
+        loaded.data()[slot] = load_group(group(slot), problem.fit_intercept, batch, slot);
       batch.solve();
       for (Index slot = 0; slot < count; ++slot) {
         if (!loaded.data()[slot] || !batch.solved(slot)) fit_one(first + slot, group(slot), fit);
@@ -96,7 +98,8 @@ class GroupFitter {
 
  private:
   FewRows<Scalar> take(Span places) {
-    return {groups_->take(rows_.X, places, X_), groups_->take(rows_.Y, places, Y_), groups_->take(rows_.weights, places, weights_)};
+    return {groups_->take(rows_.X, places, X_), groups_->take(rows_.Y, places, Y_),
+            groups_->take(rows_.weights, places, weights_)};
   }
 
   void fit_one(Index k, const FewRows<Scalar>& rows, Fit fit) {
@@ -139,8 +142,8 @@ class GroupFitter {
 };
 
 template <class Key, class Scalar, class Model>
-GroupFits<Model> fit_groups(const RowGroups<Key>& groups, const FewRows<Scalar>& rows, std::optional<LeastSquares> problem,
-                            typename GroupFitter<Key, Scalar, Model>::Fit fit) {
+GroupFits<Model> fit_groups(const RowGroups<Key>& groups, const FewRows<Scalar>& rows,
+                            std::optional<LeastSquares> problem, typename GroupFitter<Key, Scalar, Model>::Fit fit) {
   GroupFits<Model> fits{rows.X.columns, rows.Y.columns};
   fits.outcomes.resize(static_cast<std::size_t>(groups.size()));
   // With more columns the Gram kernel's blocks of registers are faster than the few rows' sums.

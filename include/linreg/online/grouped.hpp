@@ -16,18 +16,21 @@ struct Grouped {
 
   template <GroupIds Ids, Numbers XType = detail::Braced, Numbers YType = detail::Braced, RowWeights WType = Unweighted>
   [[nodiscard]] auto fit(const Ids& groups, const XType& X, const YType& y, const WType& weights = {}) const {
-    return fit_groups(groups, X, y, weights,
-                      [&](const auto& /*rows*/, detail::Span /*places*/, const auto&... data) { return detail::fit_with(estimator, data...); });
+    return fit_groups(groups, X, y, weights, [&](const auto& /*rows*/, detail::Span /*places*/, const auto&... data) {
+      return detail::fit_with(estimator, data...);
+    });
   }
 
   /// For a RollingRegression with a duration. The stamps are sorted within each group.
-  template <GroupIds Ids, TimeStamps Times, Numbers XType = detail::Braced, Numbers YType = detail::Braced, RowWeights WType = Unweighted>
+  template <GroupIds Ids, TimeStamps Times, Numbers XType = detail::Braced, Numbers YType = detail::Braced,
+            RowWeights WType = Unweighted>
   [[nodiscard]] auto fit_by_time(const Ids& groups, const Times& times, const XType& X, const YType& y,
                                  const WType& weights = {}) const {
     detail::check_same_rows(name, "times", std::ssize(times), "groups", std::ssize(groups));
     return fit_groups(groups, X, y, weights, [&](const auto& rows, detail::Span places, const auto&... data) {
       std::vector<detail::ElementOf<Times>> stamps;
-      for (Index place = places.first; place < places.end; ++place) stamps.push_back(std::begin(times)[rows.row(place)]);
+      for (Index place = places.first; place < places.end; ++place)
+        stamps.push_back(std::begin(times)[rows.row(place)]);
       return estimator.fit_by_time(stamps, data...);
     });
   }
@@ -37,7 +40,8 @@ struct Grouped {
 
   /// fit(row groups, a group's places, X, y, weights) fits one group.
   template <class Ids, class XType, class YType, class WType, class Fit>
-  [[nodiscard]] auto fit_groups(const Ids& ids, const XType& X, const YType& y, const WType& weights, const Fit& fit) const {
+  [[nodiscard]] auto fit_groups(const Ids& ids, const XType& X, const YType& y, const WType& weights,
+                                const Fit& fit) const {
     using Scalar = detail::ScalarOf<XType>;
     using Key = detail::KeyOf<detail::ElementOf<Ids>>;
     const detail::Arguments<Scalar> arguments(name, X, y);
@@ -57,7 +61,8 @@ struct Grouped {
       }
     };
     using Model = decltype(fit_one(rows, {}));
-    detail::GroupFits<Model> fits = detail::fit_groups<Key, Scalar, Model>(groups, rows, detail::sweepable(estimator), fit_one);
+    detail::GroupFits<Model> fits =
+        detail::fit_groups<Key, Scalar, Model>(groups, rows, detail::sweepable(estimator), fit_one);
     const auto refused = [](const auto& outcome) { return outcome && outcome->status == Status::bad_setting; };
     if (std::ranges::all_of(fits.outcomes, refused)) detail::raise(SettingError(fits.outcomes[0]->message));
     return GroupedModel<Key, Model>(groups.keys(), std::move(fits));

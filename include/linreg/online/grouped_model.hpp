@@ -58,7 +58,8 @@ class GroupedModel {
   /// A copy of a group's model. Throws if it has none.
   [[nodiscard]] Model model(Id id) const {
     const auto* found = outcome(id);
-    if constexpr (std::constructible_from<Model, detail::Checked, detail::View<double>, detail::View<double>, FitReport>) {
+    if constexpr (std::constructible_from<Model, detail::Checked, detail::View<double>, detail::View<double>,
+                                          FitReport>) {
       if (found == nullptr) {
         const auto column = detail::strided(fits_.swept).middle_columns(position(id), 1);
         const Index p = column.rows - 2;
@@ -127,12 +128,14 @@ class GroupedModel {
     return found - ids_.begin();
   }
 
-  [[nodiscard]] const auto* outcome(Id id) const { return fits_.outcomes[static_cast<std::size_t>(position(id))].get(); }
+  [[nodiscard]] const auto* outcome(Id id) const {
+    return fits_.outcomes[static_cast<std::size_t>(position(id))].get();
+  }
 
   /// out(i) is the row of the result for row i of the group.
   template <class Scalar>
   void predict_group(Id id, detail::View<Scalar> X, const auto& out) const {
-    using Value = typename decltype(out(0))::Scalar;
+    using Output = typename decltype(out(0))::Scalar;
     const Index k = std::ranges::lower_bound(ids_, id) - ids_.begin();
     const bool seen = k < size() && ids_[static_cast<std::size_t>(k)] == id;
     const auto* own = seen ? fits_.outcomes[static_cast<std::size_t>(k)].get() : nullptr;
@@ -140,13 +143,13 @@ class GroupedModel {
       const auto predictions = own->model->predict(detail::mapped(X));
       for (Index i = 0; i < X.rows; ++i) out(i) = predictions.row(i);
     } else if (own != nullptr || !seen) {
-      for (Index i = 0; i < X.rows; ++i) out(i).setConstant(static_cast<Value>(detail::undefined));
+      for (Index i = 0; i < X.rows; ++i) out(i).setConstant(static_cast<Output>(detail::undefined));
     } else {
       const double* parameters = fits_.swept.col(k).data();
       for (Index i = 0; i < X.rows; ++i) {
         double sum = 0;
         for (Index j = 0; j < X.columns; ++j) sum += X(i, j) * parameters[j + 1];
-        const Value value = out(i)(0) = static_cast<Value>(sum + parameters[0]);
+        const Output value = out(i)(0) = static_cast<Output>(sum + parameters[0]);
         if (!detail::is_finite(value)) detail::fail_prediction(detail::Dataset<Scalar>{name, X});
       }
     }

@@ -16,7 +16,8 @@ namespace linreg {
 template <std::floating_point Scalar = double>
 class LiveWindow {
  public:
-  LiveWindow(const detail::WindowRule& rule, Index features) : rule_(rule), features_(Moments<Scalar>(features).features()) {
+  LiveWindow(const detail::WindowRule& rule, Index features)
+      : rule_(rule), features_(Moments<Scalar>(features).features()) {
     rule.check();
     rule.check_room(features);
   }
@@ -59,7 +60,8 @@ class LiveWindow {
 
   /// The fit of the window. Throws unless it is ready.
   [[nodiscard]] LinearModel<Scalar> model() const {
-    if (!ready()) detail::fail<ShapeError>(who, "the window has ", rows(), " rows, which are too few; wait until ready()");
+    if (!ready())
+      detail::fail<ShapeError>(who, "the window has ", rows(), " rows, which are too few; wait until ready()");
     return detail::solve_sums<Scalar>(window_.total().sums, rule_.problem).template model<LinearModel<Scalar>>(who);
   }
 
@@ -88,8 +90,9 @@ class LiveWindow {
 
   void slide(Index first) {
     const detail::View<Scalar> all{cells_.data(), end_ - offset_, width(), width(), 1};
-    window_.slide({all.middle_columns(0, features_), all.middle_columns(features_, 1), all.middle_columns(features_ + 1, 1)},
-                  offset_, first, end_);
+    window_.slide(
+        {all.middle_columns(0, features_), all.middle_columns(features_, 1), all.middle_columns(features_ + 1, 1)},
+        offset_, first, end_);
     // Rows that are never read again are dropped once they are the majority.
     const Index spent = (rule_.expands() ? end_ : first) - offset_;
     if (2 * spent < all.rows) return;

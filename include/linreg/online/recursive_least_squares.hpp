@@ -69,7 +69,8 @@ struct RecursiveLeastSquares {
 
   /// The model after the last row.
   template <Numbers XType = detail::Braced, Numbers YType = detail::Braced, RowWeights WType = Unweighted>
-  [[nodiscard]] LinearModel<detail::ScalarOf<XType>> fit(const XType& X, const YType& y, const WType& weights = {}) const {
+  [[nodiscard]] LinearModel<detail::ScalarOf<XType>> fit(const XType& X, const YType& y,
+                                                         const WType& weights = {}) const {
     using Scalar = detail::ScalarOf<XType>;
     const detail::Arguments<Scalar> arguments(name, X, y, weights);
     const detail::Dataset<Scalar>& data = arguments.data();

@@ -24,7 +24,8 @@ struct WindowResults {
 
 }  // namespace detail
 
-/// A fit for each window. Row i of each result is for the window that ends at row i, and is NaN unless its status is ok.
+/// A fit for each window. Row i of each result is for the window that ends at row i, and is NaN unless its status is
+/// ok.
 template <std::floating_point Scalar = double>
 class RollingFit {
  public:
@@ -41,8 +42,12 @@ class RollingFit {
   [[nodiscard]] Vector<Scalar> intercepts() && { return std::move(all_.intercepts); }
 
   /// The classical ones, as a Summary has them: the intercept's first, if there is one.
-  [[nodiscard]] const Matrix<Scalar>& standard_errors() const& { return asked(all_.standard_errors, "standard_errors"); }
-  [[nodiscard]] Matrix<Scalar> standard_errors() && { return std::move(asked(all_.standard_errors, "standard_errors")); }
+  [[nodiscard]] const Matrix<Scalar>& standard_errors() const& {
+    return asked(all_.standard_errors, "standard_errors");
+  }
+  [[nodiscard]] Matrix<Scalar> standard_errors() && {
+    return std::move(asked(all_.standard_errors, "standard_errors"));
+  }
 
   /// Within the window. Without an intercept it is uncentred.
   [[nodiscard]] const Vector<Scalar>& r2() const& { return asked(all_.r2, "r2"); }

@@ -30,13 +30,16 @@ struct RollingRegression {
   bool predictions = false;
 
   template <Numbers XType = detail::Braced, Numbers YType = detail::Braced, RowWeights WType = Unweighted>
-  [[nodiscard]] RollingFit<detail::ScalarOf<XType>> fit(const XType& X, const YType& y, const WType& weights = {}) const {
+  [[nodiscard]] RollingFit<detail::ScalarOf<XType>> fit(const XType& X, const YType& y,
+                                                        const WType& weights = {}) const {
     rule().check_stamped(false, "fit", "fit_by_time");
-    return fit_windows(X, y, weights, [this](Index last) { return window > 0 ? std::max(last + 1 - window, Index{0}) : 0; });
+    return fit_windows(X, y, weights,
+                       [this](Index last) { return window > 0 ? std::max(last + 1 - window, Index{0}) : 0; });
   }
 
   /// The stamps are sorted. A window holds no row after its last, even one with the same stamp.
-  template <TimeStamps Times, Numbers XType = detail::Braced, Numbers YType = detail::Braced, RowWeights WType = Unweighted>
+  template <TimeStamps Times, Numbers XType = detail::Braced, Numbers YType = detail::Braced,
+            RowWeights WType = Unweighted>
   [[nodiscard]] RollingFit<detail::ScalarOf<XType>> fit_by_time(const Times& times, const XType& X, const YType& y,
                                                                 const WType& weights = {}) const {
     rule().check_stamped(true, "fit", "fit_by_time");
@@ -67,14 +70,15 @@ struct RollingRegression {
     const detail::WindowRule checked{window, duration, min_rows, {alpha, fit_intercept}, skip_nan};
     checked.check();
     if (standard_errors && alpha > 0) {
-      detail::fail<SettingError>(name, "the standard errors of least squares do not hold with a penalty; unset one of them");
+      detail::fail<SettingError>(name,
+                                 "the standard errors of least squares do not hold with a penalty; unset one of them");
     }
     return checked;
   }
 
   template <class XType, class YType, class WType>
-  [[nodiscard]] auto fit_windows(const XType& X, const YType& y, const WType& weights, detail::Callback<Index(Index)> first_of,
-                                 std::optional<Index> stamps = {}) const {
+  [[nodiscard]] auto fit_windows(const XType& X, const YType& y, const WType& weights,
+                                 detail::Callback<Index(Index)> first_of, std::optional<Index> stamps = {}) const {
     using Scalar = detail::ScalarOf<XType>;
     const detail::Arguments<Scalar> arguments(name, X, y);
     const detail::Input<Scalar> given(name, weights);
@@ -84,7 +88,8 @@ struct RollingRegression {
     detail::check_same_rows(name, "times", stamps.value_or(data.rows()), "X", data.rows());
     detail::View<Scalar> factors = given.column();
     if constexpr (Numbers<WType>) detail::check_weight_shape(name, factors, "X", data.rows());
-    const Vector<Scalar> kept = skip_nan ? weights_of_complete_rows<Scalar>({data.X, data.Y, factors}) : Vector<Scalar>();
+    const Vector<Scalar> kept =
+        skip_nan ? weights_of_complete_rows<Scalar>({data.X, data.Y, factors}) : Vector<Scalar>();
     if (skip_nan) factors = detail::strided(kept);
     if (factors.rows > 0) data.weights = detail::check_weights(name, factors, "X", data.rows());
     detail::column_ranges(data);  // Throws for a value that is not finite.

@@ -18,14 +18,17 @@ namespace linreg {
 
 /// A vector, array, span or Eigen vector with a number or a string for each row.
 template <class T>
-concept GroupIds = requires(const T& list) { std::size(list); } && std::random_access_iterator<decltype(std::begin(std::declval<const T&>()))> &&
-                   (std::is_arithmetic_v<detail::ElementOf<T>> || std::convertible_to<detail::ElementOf<T>, std::string_view>);
+concept GroupIds =
+    requires(const T& list) { std::size(list); } &&
+    std::random_access_iterator<decltype(std::begin(std::declval<const T&>()))> &&
+    (std::is_arithmetic_v<detail::ElementOf<T>> || std::convertible_to<detail::ElementOf<T>, std::string_view>);
 
 namespace detail {
 
 template <class Id>
-using KeyOf = std::conditional_t<std::integral<Id>, std::conditional_t<std::same_as<Id, std::uint64_t>, Id, std::int64_t>,
-                                 std::conditional_t<std::floating_point<Id>, double, std::string>>;
+using KeyOf =
+    std::conditional_t<std::integral<Id>, std::conditional_t<std::same_as<Id, std::uint64_t>, Id, std::int64_t>,
+                       std::conditional_t<std::floating_point<Id>, double, std::string>>;
 
 /// What a key is compared as, without a copy.
 template <class Key>
@@ -51,7 +54,9 @@ class RowGroups {
   [[nodiscard]] const std::vector<Key>& keys() const { return keys_; }
 
   /// Group k's rows are `row(i)` for each i of this span.
-  [[nodiscard]] Span places(Index k) const { return {starts_[static_cast<std::size_t>(k)], starts_[static_cast<std::size_t>(k + 1)]}; }
+  [[nodiscard]] Span places(Index k) const {
+    return {starts_[static_cast<std::size_t>(k)], starts_[static_cast<std::size_t>(k + 1)]};
+  }
   [[nodiscard]] Index row(Index place) const { return in_order() ? place : order_(place, 0); }
 
   /// Whether the rows were sorted by group already.
@@ -67,8 +72,10 @@ class RowGroups {
     const Index height = whole_lines<Scalar>(some.size());
     if (storage.rows() < height) storage.resize(height, all.columns);
     const Strided<Scalar> copy = strided(storage).middle_rows(0, some.size());
-    if (in_order()) copy_tile(all, some.first, Tile<Scalar>{copy.data, height, all.columns, copy.column_step});
-    else gather_rows(all, {order_.data() + some.first, static_cast<std::size_t>(some.size())}, copy);
+    if (in_order())
+      copy_tile(all, some.first, Tile<Scalar>{copy.data, height, all.columns, copy.column_step});
+    else
+      gather_rows(all, {order_.data() + some.first, static_cast<std::size_t>(some.size())}, copy);
     return copy;
   }
 
@@ -92,7 +99,9 @@ class RowGroups {
         found.rising = i == 0 || id(i - 1) <= own;
         if (i == 0 || id(i - 1) < own) found.starts.push_back(i);
         // Four at a time, since one branch a row would take longer than the memory does.
-        while (i + 4 <= rows.end && ((id(i) == own) + (id(i + 1) == own) + (id(i + 2) == own) + (id(i + 3) == own) == 4)) i += 4;
+        while (i + 4 <= rows.end &&
+               ((id(i) == own) + (id(i + 1) == own) + (id(i + 2) == own) + (id(i + 3) == own) == 4))
+          i += 4;
         while (i < rows.end && id(i) == own) ++i;
       }
       return found;
@@ -114,9 +123,12 @@ class RowGroups {
         lowest = std::min(lowest, id(i));
         highest = std::max(highest, id(i));
       }
-      const auto above = [lowest](Key key) { return static_cast<std::uint64_t>(key) - static_cast<std::uint64_t>(lowest); };
+      const auto above = [lowest](Key key) {
+        return static_cast<std::uint64_t>(key) - static_cast<std::uint64_t>(lowest);
+      };
       if (above(highest) < static_cast<std::uint64_t>(n)) {
-        return deal(n, static_cast<Index>(above(highest)) + 1, id, [&](Index i) { return static_cast<Index>(above(id(i))); });
+        return deal(n, static_cast<Index>(above(highest)) + 1, id,
+                    [&](Index i) { return static_cast<Index>(above(id(i))); });
       }
     }
     std::unordered_map<KeyView<Key>, Index> numbers;

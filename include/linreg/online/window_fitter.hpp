@@ -71,12 +71,14 @@ class WindowFitter {
       }
       const Index last = window.end - 1;
       write(last, [&](Index j) { return batch.parameter(slot, j); });
-      if (wants_r2()) out_->r2(last) = static_cast<Scalar>(1 - batch.residual_squares(slot) / batch.target_squares(slot));
+      if (wants_r2())
+        out_->r2(last) = static_cast<Scalar>(1 - batch.residual_squares(slot) / batch.target_squares(slot));
       if (!wants_errors()) continue;
       const Index count = out_->standard_errors.cols();
       const double variance = batch.residual_squares(slot) / static_cast<double>(window.counted - count);
       for (Index k = 0; k < count; ++k) {
-        out_->standard_errors(last, k) = static_cast<Scalar>(std::sqrt(variance * batch.variance(slot, features() + 1 - count + k)));
+        out_->standard_errors(last, k) =
+            static_cast<Scalar>(std::sqrt(variance * batch.variance(slot, features() + 1 - count + k)));
       }
     }
     waiting_ = 0;
@@ -102,7 +104,8 @@ class WindowFitter {
     const Index p = features();
     std::vector<std::pair<Index, double>> residual{{p, -1.0}};
     for (Index j = 0; j < p; ++j) {
-      residual.emplace_back(j, times_power_of_two(solution.coefficient(j, 0), sums.columns[j].exponent - sums.columns[p].exponent));
+      residual.emplace_back(
+          j, times_power_of_two(solution.coefficient(j, 0), sums.columns[j].exponent - sums.columns[p].exponent));
     }
     const auto total = as<double>(sums.products(p, p));
     return total > 0 ? 1 - std::max(as<double>(sums.squares_of(residual)), 0.0) / total : undefined;

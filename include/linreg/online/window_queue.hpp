@@ -66,7 +66,7 @@ class WindowQueue {
   Index stride_ = 1;
   Index pivot_ = 0;
   Index end_ = 0;
-  Index stretch_ = -1;       ///< Which stride of rows `near_` holds, counted back from the pivot.
+  Index stretch_ = -1;  ///< Which stride of rows `near_` holds, counted back from the pivot.
   std::size_t front_ = 0;
   std::vector<Sums> marks_;  ///< Entry k has the k strides of rows before the pivot.
   std::vector<Sums> near_;

@@ -8,6 +8,16 @@
 #include "linreg/moments/row_subsets.hpp"
 
 namespace linreg {
+namespace detail {
+
+/// 32 bits that look random, and are the same for a number on every platform.
+inline std::uint64_t scrambled(std::uint64_t number) {
+  constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+  number *= golden_ratio;
+  return (number ^ (number >> 32U)) * golden_ratio >> 32U;
+}
+
+}  // namespace detail
 
 /// A Moments for each fold of a cross-validation, so that RidgeCV, LassoCV and ElasticNetCV can tune on a stream.
 /// If a call throws, nothing was added.
@@ -26,9 +36,7 @@ class FoldMoments {
   /// The fold that `add` gives to a row, counted from the first row that it was passed. Each run of `size()` rows
   /// has one in every fold, from a scrambled start, so that no period in the data lines up with the folds.
   [[nodiscard]] Index fold_of(std::int64_t row) const {
-    constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-    std::uint64_t start = static_cast<std::uint64_t>(row / size()) * golden_ratio;
-    start = (start ^ (start >> 32U)) * golden_ratio >> 32U;
+    const std::uint64_t start = detail::scrambled(static_cast<std::uint64_t>(row / size()));
     return static_cast<Index>((row + static_cast<std::int64_t>(start)) % size());
   }
 

@@ -9,39 +9,11 @@
 
 #include "linreg/selection/fold_moments.hpp"
 #include "linreg/selection/splitters.hpp"
+#include "linreg/selection/stream_scores.hpp"
 #include "linreg/selection/tuned_model.hpp"
 #include "linreg/solvers/net_path.hpp"
 
 namespace linreg::detail {
-
-/// A solution's mean squared error over some rows and the targets, with y in units of 2^y_unit, from the rows' sums.
-/// `precise` is cleared if rounding in the sums may have reached its ninth digit.
-template <class Real>
-double error_from_sums(const CentredSums<Real>& sums, const Solution& solution, int y_unit,
-                       std::atomic<bool>& precise) {
-  double total = 0;
-  std::vector<std::pair<Index, double>> terms;
-  for (Index t = 0; t < solution.targets(); ++t) {
-    // Units of the largest term: a fold's own y may be all zero.
-    terms.assign(1, {sums.features + t, -1.0});
-    for (Index j = 0; j < sums.features; ++j) {
-      if (solution.coefficient(j, t) != 0) terms.emplace_back(j, solution.coefficient(j, t));
-    }
-    int unit = exponent_of(solution.intercept(t));
-    for (const auto& [j, value] : terms) unit = std::max(unit, exponent_of(value) + sums.columns[j].exponent);
-    auto mean = as<Doubled>(times_power_of_two(solution.intercept(t), -unit));
-    double gross = 0;
-    for (auto& [j, value] : terms) {
-      value = times_power_of_two(value, sums.columns[j].exponent - unit);
-      mean = mean + sums.columns[j].mean * as<Doubled>(value);
-      gross += sums.columns[j].gross * square(value);
-    }
-    const double error = std::max(as<double>(sums.squares_of(terms) / sums.weight), 0.0) + square(as<double>(mean));
-    if (error * as<double>(sums.weight) * 1e-9 < sums.roundoff * gross) precise = false;
-    total += times_power_of_two(error, 2 * (unit - y_unit));
-  }
-  return total / static_cast<double>(solution.targets());
-}
 
 /// Adds a solution's predictions for target t to `out`, for some rows at least.
 template <class Scalar>
@@ -112,7 +84,8 @@ class PathTrials {
     }
     family_->solve(data, alphas_, [&](Index k, Solution& solution) { keep(k, solution); });
     parallel_for(folds.size(), [&](Index fold) {
-      refit_errors(*family_, data, folds.training_rows(fold), folds.test_rows(fold), alphas_, unit_, errors_.column(fold));
+      refit_errors(*family_, data, folds.training_rows(fold), folds.test_rows(fold), alphas_, unit_,
+                   errors_.column(fold));
     });
   }
 
@@ -136,7 +109,8 @@ class PathTrials {
     solve(count, alphas_, [&](Index k, Solution& solution) { keep(k, solution); });
     if (!precise) return false;
     parallel_for(count, [&](Index fold) {
-      const double weight = times_power_of_two(as<double>(part[fold].weight), part[fold].weight_exponent - training[count].weight_exponent);
+      const double weight = times_power_of_two(as<double>(part[fold].weight),
+                                               part[fold].weight_exponent - training[count].weight_exponent);
       Alphas alphas = alphas_;
       solve(fold, alphas, [&](Index k, Solution& solution) {
         errors_(k, fold) = {1, weight, error_from_sums(part[fold], solution, unit_, precise)};
@@ -164,7 +138,9 @@ class PathTrials {
     std::vector<CentredSums<Real>> parts(static_cast<std::size_t>(folds.size() + 1));
     parallel_for(
         folds.size() + 1,
-        [&](Index k) { parts[static_cast<std::size_t>(k)] = sum_products_of_rows<Real>(data, folds.test_rows(k - 1), true); },
+        [&](Index k) {
+          parts[static_cast<std::size_t>(k)] = sum_products_of_rows<Real>(data, folds.test_rows(k - 1), true);
+        },
         task_count(data.rows() * data.columns(), 2) > 1);
     return parts;
   }

@@ -23,11 +23,13 @@ bool sweep_sums(const CentredSums<Real, Room>& sums, const LeastSquares& problem
   for (Index i = 0; i <= p; ++i) {
     if (!(sums.columns[i].gross <= 64 * as<double>(sums.products(i, i)))) return false;
     sweep.shifts[i + 1] = sums.columns[i].mean.high;
-    if (problem.alpha > 0) sweep.penalties[i + 1] = times_power_of_two(problem.alpha, -sums.weight_exponent - 2 * sums.columns[i].exponent);
+    if (problem.alpha > 0)
+      sweep.penalties[i + 1] = times_power_of_two(problem.alpha, -sums.weight_exponent - 2 * sums.columns[i].exponent);
     LINREG_UNROLL
     for (Index j = 0; j <= i; ++j) sweep.cells[packed(i + 1, j + 1)] = as<double>(sums.products(i, j));
   }
-  const SweepRules rules{problem.fit_intercept, kernel_roundoff<double> + 64 * sums.roundoff, tolerance, epsilon<Scalar>};
+  const SweepRules rules{problem.fit_intercept, kernel_roundoff<double> + 64 * sums.roundoff, tolerance,
+                         epsilon<Scalar>};
   sweep.solve(rules);
   if (!trusted(sweep.doubt)) return false;
   const int unit = sums.columns[p].exponent;

@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "linreg/moments/sparse_sums.hpp"
-#include "linreg/solvers/sparse_iteration.hpp"
 #include "linreg/solvers/from_moments.hpp"
+#include "linreg/solvers/sparse_iteration.hpp"
 
 namespace linreg::detail {
 

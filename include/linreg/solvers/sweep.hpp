@@ -15,8 +15,8 @@ namespace linreg::detail {
 
 struct SweepRules {
   bool fit_intercept = true;
-  double roundoff = 0;      ///< Of the sums, relative to their diagonal.
-  double tolerance = 0;     ///< For the coefficients, as in the accuracy promise.
+  double roundoff = 0;   ///< Of the sums, relative to their diagonal.
+  double tolerance = 0;  ///< For the coefficients, as in the accuracy promise.
   double input_epsilon = 0;
   bool statistics = false;  ///< Whether the residual squares and the variances are wanted too.
 };
@@ -114,11 +114,11 @@ class Sweep {
   LINREG_INLINE void judge(const SweepRules& rules) {
     const Index y = target();
     const T weight = gross_[0];
-    T trace{};                                     // Of the inverse, with the diagonal scaled to 1.
-    T gross_size = gross_[y];                      // What the errors scale with.
-    T size{};                                      // What the promise scales with.
-    T gain = all(1);                               // From errors in the slopes to the intercept's.
-    T uncentred{};                                 // What the rank rule scales with.
+    T trace{};                 // Of the inverse, with the diagonal scaled to 1.
+    T gross_size = gross_[y];  // What the errors scale with.
+    T size{};                  // What the promise scales with.
+    T gain = all(1);           // From errors in the slopes to the intercept's.
+    T uncentred{};             // What the rank rule scales with.
     T range = gross_[y] + all(1) / gross_[y] + weight + all(1) / weight;
     inflation = all(1);
     each(0, y, [&](Index j) LINREG_INLINE {
@@ -139,7 +139,8 @@ class Sweep {
     doubt = error / size + error * gain / (size + weight * square(parameters[0])) + range * all(0x1p-300) +
             uncentred * all(64 * static_cast<double>(y) * square(rules.input_epsilon));
     constexpr double statistics_tolerance = 1e-10;
-    if (rules.statistics) doubt = doubt + square(gross_size / residual_squares * all(rules.roundoff / statistics_tolerance));
+    if (rules.statistics)
+      doubt = doubt + square(gross_size / residual_squares * all(rules.roundoff / statistics_tolerance));
   }
 
   LINREG_INLINE void find_intercept_variance() {

@@ -1,0 +1,53 @@
+#pragma once
+
+// Checks of a file's two ends: that it is text, and what people leave below a table.
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "linreg/io/csv_options.hpp"
+#include "linreg/io/csv_records.hpp"
+
+namespace linreg::detail {
+
+/// Rows are checked as they are read. This is for what stands above them, and for files that are not text at all.
+inline void check_encoding(std::string_view who, std::string_view text) {
+  constexpr std::ptrdiff_t sample = 64 << 10;
+  for (CsvCursor cursor(text, ',', 1); !cursor.ended() && cursor.at - text.data() < sample;) {
+    const char* first = cursor.at;
+    cursor.skip_line();
+    const std::string_view line(first, cursor.at);
+    if (is_utf8(line) && 3 * std::ranges::count(line, '\0') <= std::ssize(line)) continue;
+    fail<FileError>(who, "line ", cursor.line - 1, ": this is not UTF-8 text; save the file as CSV in UTF-8");
+  }
+}
+
+inline bool is_total(std::string_view label) {
+  if (label.ends_with(':')) label.remove_suffix(1);
+  return label == "total" || label == "totals" || label == "grand total" || label == "sum";
+}
+
+/// The length of a file's last rows without empty ones, the end of a code fence, or a row of totals.
+inline std::size_t table_end(std::string_view who, std::string_view text, char separator, std::int64_t first_line,
+                             Totals totals) {
+  const std::string blanks = std::string(" \t\r\n") + separator;
+  const std::size_t last = text.find_last_not_of(blanks);
+  if (last == std::string_view::npos) return 0;
+  const std::string_view above = text.substr(0, text.find_last_of("\r\n", last) + 1);
+  const std::string label =
+      folded(CsvCursor(text.substr(text.find_first_not_of(blanks, above.size())), separator, 0).cell());
+  const bool total = is_total(label) && totals != Totals::keep;
+  if (total && totals == Totals::refuse) {
+    CsvCursor counter(above, separator, first_line);
+    while (!counter.ended()) counter.skip_line();
+    fail<FileError>(
+        who, "line ", counter.line,
+        ": the last row looks like a total of the others; pass --totals skip to leave it out, or --totals keep");
+  }
+  return total || label == "```" ? above.size() : text.find_first_of("\r\n", last) + 1;
+}
+
+}  // namespace linreg::detail

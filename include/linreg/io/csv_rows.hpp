@@ -1,0 +1,222 @@
+#pragma once
+
+// The fast loop: from text to values, by rules that were settled beforehand.
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "linreg/io/csv_options.hpp"
+#include "linreg/io/csv_records.hpp"
+#include "linreg/io/table.hpp"
+
+namespace linreg::detail {
+
+inline constexpr double missing_value = std::numeric_limits<double>::quiet_NaN();
+
+/// How one cell of each row is read.
+struct CellRule {
+  Index output = -1;  ///< Its column in the table, if it has one.
+  Index copy = -1;    ///< Its place among the cells that are kept as they were written.
+  ColumnKind kind = ColumnKind::number;
+  char decimal = 0;  ///< If 0, each cell must show it.
+  DateOrder order = DateOrder::unknown;
+  bool codes = false;  ///< A category of numbers: NA is missing, and 2.0 is 2.
+  bool plain = false;  ///< Whatever std::from_chars reads whole is the value.
+  std::string name{};
+};
+
+struct RowRules {
+  std::string who;
+  char separator = ',';
+  bool keep_empty_rows = false;
+  std::vector<CellRule> cells{};
+  Index outputs = 0;
+  Index copies = 0;
+  Names na{};
+  std::vector<double> na_numbers{};
+
+  [[nodiscard]] bool is_na(std::string_view cell) const {
+    return cell.empty() || std::ranges::find(na, cell) != na.end();
+  }
+  [[nodiscard]] bool is_na(double value) const { return std::ranges::find(na_numbers, value) != na_numbers.end(); }
+
+  template <class... Pieces>
+  [[noreturn]] void refuse(std::int64_t line, std::string_view column, const Pieces&... pieces) const {
+    fail<FileError>(who, "line ", line, ", column ", in_quotes(column), ": ", pieces...);
+  }
+
+  [[noreturn]] void refuse_stray(std::int64_t line, std::string_view column, std::string_view cell,
+                                 ColumnKind kind) const {
+    const bool other_mark = kind == ColumnKind::number && Readings(cell).any();
+    refuse(line, column, in_quotes(cell), kind == ColumnKind::date ? " is not a date like" : " is not a number like",
+           " the rest of the column; correct it, or pass ", other_mark ? "--decimal to set the decimal mark, " : "",
+           "--na to take it as missing, --categorical to take the column as categories, or --drop to leave it out");
+  }
+};
+
+/// Numbers texts in the order in which they first come.
+class LevelCodes {
+ public:
+  Names levels;
+  std::vector<std::int64_t> first_lines;
+
+  Index code(std::string_view level, std::int64_t line) {
+    const auto found = codes_.find(level);
+    if (found != codes_.end()) return found->second;
+    levels.emplace_back(level);
+    first_lines.push_back(line);
+    return codes_.emplace(level, std::ssize(codes_)).first->second;
+  }
+
+ private:
+  struct Hash : std::hash<std::string_view> {
+    using is_transparent = void;
+  };
+  std::unordered_map<std::string, Index, Hash, std::equal_to<>> codes_;
+};
+
+/// The rows of one stretch of text. It serves one thread.
+class CsvRows {
+ public:
+  std::vector<double> values;  ///< By rows. It may be longer than they need.
+  std::vector<std::int64_t> lines;
+  std::unordered_map<Index, LevelCodes> categories;  ///< By the table's column.
+  Names copies;
+  const char* stop = nullptr;
+  std::int64_t stop_line = 0;
+
+  /// Reads the records that begin before `limit`. If more text is to come, it stops at one that the text cuts short.
+  void read(const RowRules& rules, CsvCursor cursor, const char* limit, bool more_text) {
+    rules_ = &rules;
+    lines.clear();
+    categories.clear();
+    copies.clear();
+    for (bool whole = true; whole;) {
+      stop = cursor.at;
+      stop_line = cursor.line;
+      whole = cursor.at < limit && read_record(cursor, more_text);
+    }
+  }
+
+ private:
+  /// The sign is taken off by arithmetic, because a branch on it would be mispredicted half of the time.
+  static bool read_plain(CsvCursor& cursor, double& value) {
+    const bool negative = *cursor.at == '-';
+    const char* digits = cursor.at + int{negative};
+    if (!is_digit(*digits)) return false;
+    const auto [after, error] = std::from_chars(digits, cursor.end(), value);
+    if (error != std::errc{} || !cursor.ends_cell(*after)) return false;
+    value = std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) | std::uint64_t{negative} << 63U);
+    cursor.at = after;
+    return true;
+  }
+
+  bool read_record(CsvCursor& cursor, bool more_text) {
+    const std::size_t first = lines.size() * static_cast<std::size_t>(rules_->outputs);
+    if (values.size() < first + static_cast<std::size_t>(rules_->outputs))
+      values.resize(2 * first + static_cast<std::size_t>(rules_->outputs));
+    copies.resize((lines.size() + 1) * static_cast<std::size_t>(rules_->copies));
+    double* row = values.data() + first;
+    const CellRule* rule = rules_->cells.data();
+    const CellRule* const rules_end = rule + rules_->cells.size();
+    bool filled = false;
+    for (bool more = true; more; more = cursor.next_cell()) {
+      if (rule < rules_end && rule->plain && read_plain(cursor, row[rule->output])) {
+        if (!rules_->na_numbers.empty() && rules_->is_na(row[rule->output])) row[rule->output] = missing_value;
+        filled = true;
+        ++rule;
+        continue;
+      }
+      const std::string_view cell = cursor.cell();
+      if (cursor.fault == CsvCursor::Fault::open_quote && more_text && cursor.end() - stop < CsvLimits::row_bytes)
+        return false;
+      filled = filled || !cell.empty();
+      if (rule < rules_end) {
+        read_cell(cursor, cell, *rule++, row);
+      } else if (!cell.empty() || cursor.fault != CsvCursor::Fault::none) {
+        refuse_long_row(cursor, cell);
+      }
+    }
+    if (filled && rule < rules_end) {
+      rules_->refuse(stop_line, rule->name, "the row ends before this column, after ", rule - rules_->cells.data(),
+                     " of ", rules_->cells.size(), " cells; correct the row, or pass --separator or --skip");
+    }
+    const bool bare = rule == rules_end && (rules_->cells.size() > 1 || cursor.quoted());
+    if (filled || (bare && rules_->keep_empty_rows)) lines.push_back(stop_line);
+    return true;
+  }
+
+  [[noreturn]] void refuse_long_row(const CsvCursor& cursor, std::string_view cell) const {
+    check_text(cursor, cell, rules_->cells.back());
+    rules_->refuse(stop_line, rules_->cells.back().name, "the row goes on after this last of ", rules_->cells.size(),
+                   " columns, with ", in_quotes(cell),
+                   "; quote any cell that holds the separator, or pass --separator or --skip");
+  }
+
+  void check_text(const CsvCursor& cursor, std::string_view cell, const CellRule& rule) const {
+    if (cursor.fault != CsvCursor::Fault::none) {
+      rules_->refuse(stop_line, rule.name,
+                     "a quote is never closed; close it, and write a quote within quotes as \"\"");
+    }
+    if (std::ssize(cell) > CsvLimits::cell_bytes) {
+      fail<LimitError>(rules_->who, "line ", stop_line, ", column ", in_quotes(rule.name),
+                       ": the cell is longer than the limit of ", grouped(CsvLimits::cell_bytes),
+                       " bytes; is a quote left open?");
+    }
+    if (!is_utf8(cell)) rules_->refuse(stop_line, rule.name, "this is not UTF-8 text; save the file as CSV in UTF-8");
+  }
+
+  void read_cell(const CsvCursor& cursor, std::string_view cell, const CellRule& rule, double* row) {
+    check_text(cursor, cell, rule);
+    if (rule.copy >= 0) copies.end()[rule.copy - rules_->copies] = cell;
+    if (rule.output < 0) return;
+    double& value = row[rule.output] = missing_value;
+    if (rule.kind == ColumnKind::free_text || rules_->is_na(cell)) return;
+    if (rule.kind == ColumnKind::category) {
+      if (rule.codes && is_missing_word(cell)) return;
+      value =
+          static_cast<double>(categories[rule.output].code(rule.codes ? without_zero_decimals(cell) : cell, stop_line));
+    } else if (const auto read = rule.kind == ColumnKind::date ? date(cell, rule) : number(cell, rule)) {
+      if (!rules_->is_na(*read)) value = *read;
+    } else if (!is_missing_word(cell)) {
+      rules_->refuse_stray(stop_line, rule.name, cell, rule.kind);
+    }
+  }
+
+  static std::string_view without_zero_decimals(std::string_view code) {
+    const std::size_t mark = code.find_last_not_of('0');
+    return mark > 0 && mark < code.size() && code[mark] == '.' && is_digit(code[mark - 1]) ? code.substr(0, mark)
+                                                                                           : code;
+  }
+
+  [[nodiscard]] std::optional<double> number(std::string_view cell, const CellRule& rule) const {
+    if (rule.decimal != 0) return parse_number(cell, rule.decimal);
+    const Readings readings(cell);
+    if (readings.ambiguous()) {
+      rules_->refuse(stop_line, rule.name, in_quotes(cell), " could be ", spell_exactly(readings.point.value_or(0)),
+                     " or ", spell_exactly(readings.comma.value_or(0)),
+                     "; pass --decimal . or --decimal , to say which");
+    }
+    return readings.point ? readings.point : readings.comma;
+  }
+
+  [[nodiscard]] std::optional<double> date(std::string_view cell, const CellRule& rule) const {
+    const auto days = DateParser::parse(cell, rule.order);
+    if (rule.order == DateOrder::unknown && days != DateParser::parse(cell, DateOrder::month_first)) {
+      rules_->refuse(stop_line, rule.name, in_quotes(cell),
+                     " could have its day or its month first; pass --dates dmy or --dates mdy");
+    }
+    return days;
+  }
+
+  const RowRules* rules_ = nullptr;
+};
+
+}  // namespace linreg::detail

@@ -1,0 +1,80 @@
+#pragma once
+
+// The ways that people write a number, or its absence.
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "linreg/io/text.hpp"
+
+namespace linreg::detail {
+
+/// What stands for a missing value among numbers or dates.
+inline bool is_missing_word(std::string_view text) {
+  constexpr std::array<std::string_view, 16> words{"na",   "n/a",  "n.a.", "nan", "-nan", "null", "none", "missing",
+                                                   "#n/a", "<na>", "nat",  "\\n", "?",    "-",    "--",   "."};
+  return text.size() < 8 &&
+         std::ranges::any_of(words, [&](auto word) { return std::ranges::equal(text, word, {}, lower); });
+}
+
+inline std::optional<double> plain_number(std::string_view text) {
+  double value = 0;
+  const char* first = text.data();
+  const char* end = first + text.size();
+  const auto [stop, error] = std::from_chars(first, end, value);
+  return error == std::errc{} && stop == end && is_finite(value) ? std::optional(value) : std::nullopt;
+}
+
+/// A number whose decimal mark is '.' or ','. Its thousands may be set apart by the other, a space or an apostrophe.
+inline std::optional<double> parse_number(std::string_view text, char mark) {
+  std::array<char, 400> plain;  // NOLINT(*-member-init): enough for any double that is written out in full.
+  if (text.size() > plain.size()) return mark == '.' ? plain_number(text) : std::nullopt;
+  char* end = plain.data();
+  if (pass_prefix(text, "-") || pass_prefix(text, "\xE2\x88\x92")) {
+    *end++ = '-';
+  } else {
+    pass_prefix(text, "+");
+  }
+  const auto copy_digits = [&] {
+    const auto count = std::ranges::find_if_not(text, is_digit) - text.begin();
+    end = std::copy_n(text.begin(), count, end);
+    text.remove_prefix(static_cast<std::size_t>(count));
+    return count;
+  };
+  const auto pass_gap = [&] {
+    return pass_prefix(text, mark == '.' ? "," : ".") || pass_prefix(text, " ") || pass_prefix(text, "'") ||
+           pass_prefix(text, no_break_space) || pass_prefix(text, "\xE2\x80\xAF");
+  };
+  const bool leading_zero = text.starts_with('0');
+  const auto leading = copy_digits();
+  if (leading == 0 && !text.starts_with(mark)) return std::nullopt;
+  if (leading > 0 && leading <= 3 && !leading_zero) {
+    std::ptrdiff_t group = 3;  // India writes 12,34,567.
+    while ((group == 2 || group == 3) && !text.empty() && pass_gap()) group = copy_digits();
+    if (group != 3) return std::nullopt;
+  }
+  if (text.starts_with(mark)) {
+    *end++ = '.';
+    text.remove_prefix(1);
+  } else if (text.starts_with('.')) {
+    return std::nullopt;
+  }
+  return plain_number({plain.data(), std::ranges::copy(text, end).out});
+}
+
+/// A cell under each decimal mark.
+struct Readings {
+  std::optional<double> point;
+  std::optional<double> comma;
+
+  explicit Readings(std::string_view text) : point(parse_number(text, '.')), comma(parse_number(text, ',')) {}
+
+  [[nodiscard]] bool any() const { return point || comma; }
+  [[nodiscard]] bool ambiguous() const { return point && comma && *point != *comma; }
+};
+
+}  // namespace linreg::detail
