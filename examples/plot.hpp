@@ -125,8 +125,13 @@ class Plot {
       if (series.label.empty()) continue;
       out << "<path " << stroke << " d=\"M" << (series.kind == Kind::points ? 610 : 600) << ' ' << legend << 'h'
           << (series.kind == Kind::points ? 0 : 20) << "\"/>";
-      text(out, 626, legend + 4, "start", series.label);
-      legend += 20;
+      for (std::string rest = series.label; !rest.empty(); legend += 14) {
+        std::size_t length = std::min(rest.size(), std::size_t{19});
+        while (static_cast<unsigned char>(rest[length]) >> 6U == 2) ++length;  // Not within a UTF-8 character.
+        text(out, 626, legend + 4, "start", rest.substr(0, length));
+        rest.erase(0, length);
+      }
+      legend += 6;
     }
     out << "</svg>\n";
     return out.str();

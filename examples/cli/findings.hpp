@@ -134,6 +134,16 @@ class Findings {
                               " as levels; if they are the same, correct the file."}));
         break;
       }
+      // Lead bytes of combining accents, and of full-width letters.
+      const auto disguised = [](const std::string& level) {
+        return level.find('\xCC') != std::string::npos || level.find("\xEF\xBC") != std::string::npos ||
+               level.find("\xEF\xBD") != std::string::npos;
+      };
+      if (std::ranges::count_if(column.levels, disguised) == 1 && column.levels.size() > 1) {
+        notes.push_back(
+            join({"In ", in_quotes(column.name), " only ", in_quotes(*std::ranges::find_if(column.levels, disguised)),
+                  " has separate accents or full-width letters, so it differs from any level that looks the same."}));
+      }
       const Term first{{column.name, Function::none, column.levels.empty() ? "" : column.levels[0]}};
       if (column.levels.size() > 1 && std::ranges::count(data->terms, first) == 0)
         references.push_back(to_string(first));

@@ -175,7 +175,8 @@ class FittedOneHotEncoder {
 template <Numbers XType, RowWeights WType>
 FittedOneHotEncoder OneHotEncoder::fit(const XType& X, const WType& weights) const {
   using Scalar = detail::ScalarOf<XType>;
-  return {*this, FittedOneHotEncoder::levels_of(detail::Arguments<Scalar>(FittedOneHotEncoder::name, X, detail::NoTargets{}, weights).data())};
+  return {*this, FittedOneHotEncoder::levels_of(
+                     detail::Arguments<Scalar>(FittedOneHotEncoder::name, X, detail::NoTargets{}, weights).data())};
 }
 
 }  // namespace linreg

@@ -44,13 +44,14 @@ struct Sampled {
 
 /// The first records that hold something.
 inline std::vector<Sampled> sample_records(std::string_view who, std::string_view text, char separator, Index skip) {
-  constexpr std::size_t most_records = 200;
-  constexpr std::size_t enough_cells = 50'000;
+  constexpr std::int64_t most_lines = 200;
+  constexpr std::ptrdiff_t enough_bytes = 64 << 10;
   CsvCursor cursor(text, separator, 1);
   while (cursor.line <= skip && !cursor.ended()) cursor.skip_line();
+  const char* const start = cursor.at;
   std::vector<Sampled> records;
-  for (std::size_t cells = 0;
-       !cursor.ended() && records.size() < most_records && (cells < enough_cells || records.size() < 4);) {
+  while (!cursor.ended() &&
+         (records.size() < 6 || (cursor.line <= skip + most_lines && cursor.at - start < enough_bytes))) {
     Sampled record{.cells = {}, .first_byte = static_cast<std::size_t>(cursor.at - text.data()), .line = cursor.line};
     for (bool more = true; more; more = cursor.next_cell()) {
       if (std::ssize(record.cells) > CsvLimits::columns) {
@@ -65,16 +66,17 @@ inline std::vector<Sampled> sample_records(std::string_view who, std::string_vie
     record.next_line = cursor.line;
     while (!record.cells.empty() && record.cells.back().empty()) record.cells.pop_back();
     if (cursor.fault != CsvCursor::Fault::none) break;
-    cells += record.cells.size();
     if (!record.cells.empty()) records.push_back(std::move(record));
   }
   return records;
 }
 
-/// The width that most records have, and how many have it.
+/// The width that most records have, and the lines that they take.
 inline std::pair<std::size_t, std::size_t> usual_width(std::span<const Sampled> records) {
   std::map<std::size_t, std::size_t> counts{{1, 0}};
-  for (const Sampled& record : records) counts[record.width] += record.width > 1 && !record.comment() ? 1U : 0U;
+  for (const Sampled& record : records)
+    counts[record.width] +=
+        record.width > 1 && !record.comment() ? static_cast<std::size_t>(record.next_line - record.line) : 0;
   return *std::ranges::max_element(counts, {},
                                    [](const auto& entry) { return std::pair(entry.second, entry.first == 1); });
 }

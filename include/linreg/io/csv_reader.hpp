@@ -144,8 +144,8 @@ class CsvReader {
   /// Threads take stretches that begin at line ends. One that proves to have begun within quotes is read again from
   /// where the one before it stopped, and so is one that failed, now that its line number is known.
   void read_window(Table& batch) {
-    constexpr std::size_t stretch_bytes = 64 << 10;
-    constexpr std::size_t most_stretches = 64;
+    constexpr std::size_t stretch_bytes = 32 << 10;
+    constexpr std::size_t most_stretches = 128;
     const std::string_view text = window_.text();
     std::vector<const char*> starts{text.data()};
     const char* const end = text.data() + text.size();
@@ -160,10 +160,12 @@ class CsvReader {
     const auto read = [&](std::size_t k, const char* start, std::int64_t line) {
       stretches_[k].read(rules_, {{start, end}, dialect_.separator, line}, starts[k + 1], !window_.ended());
     };
-    detail::parallel_for(static_cast<Index>(count), [&](Index task) {
-      const auto k = static_cast<std::size_t>(task);
+    const auto read_or_fetch = [&](Index task) {
+      const auto k = static_cast<std::size_t>(task - 1);
+      if (task == 0) return window_.read_ahead();
       if (detail::failure_of([&] { read(k, starts[k], 0); })) stretches_[k].stop = nullptr;
-    });
+    };
+    detail::parallel_for(static_cast<Index>(count) + 1, read_or_fetch, count > 1);
 
     const char* at = text.data();
     std::vector<Index> first_rows{0};

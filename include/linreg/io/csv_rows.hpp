@@ -3,8 +3,6 @@
 // The fast loop: from text to values, by rules that were settled beforehand.
 
 #include <algorithm>
-#include <bit>
-#include <charconv>
 #include <cstdint>
 #include <functional>
 #include <limits>
@@ -82,8 +80,8 @@ class LevelCodes {
   std::unordered_map<std::string, Index, Hash, std::equal_to<>> codes_;
 };
 
-/// The rows of one stretch of text. It serves one thread.
-class CsvRows {
+/// The rows of one stretch of text. It serves one thread, and shares no cache line with the next.
+class alignas(128) CsvRows {
  public:
   std::vector<double> values;  ///< By rows. It may be longer than they need.
   std::vector<std::int64_t> lines;
@@ -95,6 +93,7 @@ class CsvRows {
   /// Reads the records that begin before `limit`. If more text is to come, it stops at one that the text cuts short.
   void read(const RowRules& rules, CsvCursor cursor, const char* limit, bool more_text) {
     rules_ = &rules;
+    short_numbers_ = true;
     lines.clear();
     categories.clear();
     copies.clear();
@@ -106,16 +105,25 @@ class CsvRows {
   }
 
  private:
-  /// The sign is taken off by arithmetic, because a branch on it would be mispredicted half of the time.
-  static bool read_plain(CsvCursor& cursor, double& value) {
-    const bool negative = *cursor.at == '-';
-    const char* digits = cursor.at + int{negative};
-    if (!is_digit(*digits)) return false;
-    const auto [after, error] = std::from_chars(digits, cursor.end(), value);
-    if (error != std::errc{} || !cursor.ends_cell(*after)) return false;
-    value = std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) | std::uint64_t{negative} << 63U);
-    cursor.at = after;
-    return true;
+  /// Reads plain numbers for as long as they come, and returns the rule after the last. The cursor is left at the
+  /// end of that cell, or where it was if there is none.
+  [[gnu::flatten]] const CellRule* read_plain_run(CsvCursor& cursor, const CellRule* rule, const CellRule* rules_end,
+                                                  double* row) {
+    const char separator = rules_->separator;
+    const char* const end = cursor.end();
+    const char* done = cursor.at;
+    bool is_short = short_numbers_;
+    for (const char* at = done; rule < rules_end && rule->plain; at = done + 1) {
+      double value = 0;
+      const char* after = read_decimal(at, end, value, is_short);
+      if (after == at || (*after != separator && !ends_line(*after))) break;
+      row[rule++->output] = value;
+      done = after;
+      if (*after != separator) break;
+    }
+    cursor.at = done;
+    short_numbers_ = is_short;
+    return rule;
   }
 
   bool read_record(CsvCursor& cursor, bool more_text) {
@@ -128,10 +136,12 @@ class CsvRows {
     const CellRule* const rules_end = rule + rules_->cells.size();
     bool filled = false;
     for (bool more = true; more; more = cursor.next_cell()) {
-      if (rule < rules_end && rule->plain && read_plain(cursor, row[rule->output])) {
-        if (!rules_->na_numbers.empty() && rules_->is_na(row[rule->output])) row[rule->output] = missing_value;
+      if (const CellRule* next = read_plain_run(cursor, rule, rules_end, row); next != rule) {
+        for (; rule < next && !rules_->na_numbers.empty(); ++rule) {
+          if (rules_->is_na(row[rule->output])) row[rule->output] = missing_value;
+        }
+        rule = next;
         filled = true;
-        ++rule;
         continue;
       }
       const std::string_view cell = cursor.cell();
@@ -217,6 +227,7 @@ class CsvRows {
   }
 
   const RowRules* rules_ = nullptr;
+  bool short_numbers_ = true;
 };
 
 }  // namespace linreg::detail

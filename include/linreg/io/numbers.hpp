@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,6 +29,54 @@ inline std::optional<double> plain_number(std::string_view text) {
   const char* end = first + text.size();
   const auto [stop, error] = std::from_chars(first, end, value);
   return error == std::errc{} && stop == end && is_finite(value) ? std::optional(value) : std::nullopt;
+}
+
+/// Reads a number that starts with a digit or a minus sign, from text that ends with some other character. Returns
+/// where it ends, or `at` if there is none.
+///
+/// Up to 15 digits, the number is an exact integer over an exact power of ten, so one division rounds it correctly
+/// (Clinger), and reading integers takes half the time. `is_short` is cleared at the first number that is not so.
+inline const char* read_decimal(const char* at, const char* end, double& value, bool& is_short) {
+  static constexpr std::array<std::uint64_t, 16> tens{1,
+                                                      10,
+                                                      100,
+                                                      1'000,
+                                                      10'000,
+                                                      100'000,
+                                                      1'000'000,
+                                                      10'000'000,
+                                                      100'000'000,
+                                                      1'000'000'000,
+                                                      10'000'000'000,
+                                                      100'000'000'000,
+                                                      1'000'000'000'000,
+                                                      10'000'000'000'000,
+                                                      100'000'000'000'000,
+                                                      1'000'000'000'000'000};
+  // The sign is handled by arithmetic, because a branch on it would be mispredicted half of the time.
+  const bool negative = *at == '-';
+  const char* const digits = at + int{negative};
+  if (!is_digit(*digits)) return at;
+  const char* after = digits;
+  if (is_short) {
+    std::uint64_t whole = 0;
+    std::uint64_t fraction = 0;
+    const char* const point = std::from_chars(digits, end, whole).ptr;
+    after = *point == '.' ? std::from_chars(point + 1, end, fraction).ptr : point;
+    is_short = after - digits < std::ssize(tens) && lower(*after) != 'e';
+    const std::uint64_t scale = tens[is_short && after > point ? static_cast<std::size_t>(after - point - 1) : 0];
+    value = pinned(static_cast<double>(static_cast<std::int64_t>(whole * scale + fraction))) /
+            pinned(static_cast<double>(static_cast<std::int64_t>(scale)));
+  }
+  if (!is_short) {
+    double general = 0;
+    const auto [stop, error] = std::from_chars(digits, end, general);
+    if (error != std::errc{}) return at;
+    value = general;
+    after = stop;
+  }
+  value = std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) | std::uint64_t{negative} << 63U);
+  return after;
 }
 
 /// A number whose decimal mark is '.' or ','. Its thousands may be set apart by the other, a space or an apostrophe.

@@ -3,7 +3,7 @@
 // Terms of a model over named columns: reading them, spelling them, and making a term of each level and product.
 
 #include <algorithm>
-#include <charconv>
+#include <cmath>
 #include <compare>
 #include <cstdint>
 #include <map>
@@ -15,6 +15,7 @@
 
 #include "linreg/core/callback.hpp"
 #include "linreg/io/column_names.hpp"
+#include "linreg/io/numbers.hpp"
 
 namespace linreg {
 
@@ -82,10 +83,11 @@ inline std::vector<std::string_view> split_names(std::string_view text, char mar
 inline std::pair<Factor, int> read_factor(std::string_view text, const ColumnNames& names) {
   int power = 1;
   if (const std::size_t caret = text.rfind('^'); caret != std::string_view::npos && !names.contains(text)) {
-    const std::string_view digits = trimmed(text.substr(caret + 1));
-    const char* first = digits.data();
-    if (!digits.empty() && std::from_chars(first, first + digits.size(), power).ptr == first + digits.size())
+    const auto number = plain_number(trimmed(text.substr(caret + 1)));
+    if (number && *number == std::floor(*number)) {
+      power = static_cast<int>(std::clamp(*number, 0.0, 1e3));
       text = trimmed(text.substr(0, caret));
+    }
   }
   for (const Function function : {Function::log, Function::sqrt}) {
     const std::size_t open = to_string(function).size();

@@ -27,41 +27,54 @@ class TextWindow {
   void drop_front(std::size_t bytes) { first_ += bytes; }
   void drop_back(std::size_t bytes) { lines_end_ -= bytes; }
 
-  /// Reads at least one more line, if there is one.
+  /// Takes in at least one more line, if there is one.
   void extend() {
-    if (ended_) return;
-    std::copy(bytes_.data() + first_, bytes_.data() + end_, bytes_.data());
-    end_ -= first_;
-    lines_end_ -= std::exchange(first_, 0);
-    for (const std::size_t before = lines_end_; lines_end_ == before && !ended_;) {
+    for (const std::size_t before = text().size(); text().size() == before && !ended_;) {
       if (std::cmp_greater(end_ - lines_end_, CsvLimits::row_bytes)) {
         fail<LimitError>(who_, "a line is longer than the limit of ", grouped(CsvLimits::row_bytes), " bytes");
       }
-      read_block();
+      take_block();
+    }
+  }
+
+  /// Reads the block that `extend` will want. It may run while other threads read the text.
+  void read_ahead() {
+    if (ended_ || ahead_end_ > 0) return;
+    ahead_end_ = gap;
+    // A small file should not pay for clearing a large buffer.
+    for (const std::size_t wanted : {gap, block_bytes - gap}) {
+      if (ahead_.size() <= ahead_end_ + wanted) ahead_.resize(ahead_end_ + wanted + 1);
+      in_->read(ahead_.data() + ahead_end_, static_cast<std::streamsize>(wanted));
+      ahead_end_ += static_cast<std::size_t>(in_->gcount());
+      if (in_->peek() == std::istream::traits_type::eof()) break;
     }
   }
 
  private:
-  void read_block() {
-    // A small file should not pay for clearing a large buffer.
-    constexpr std::size_t first_bytes = 64 << 10;
-    constexpr std::size_t block_bytes = 2 << 20;
-    const std::size_t start = end_;
-    for (const std::size_t wanted : {first_bytes, block_bytes - first_bytes}) {
-      if (bytes_.size() <= end_ + wanted) bytes_.resize(end_ + wanted + 1);
-      in_->read(bytes_.data() + end_, static_cast<std::streamsize>(wanted));
-      end_ += static_cast<std::size_t>(in_->gcount());
-      bytes_read_ += in_->gcount();
-      ended_ = in_->peek() == std::istream::traits_type::eof();
-      if (in_->bad()) fail<FileError>(who_, "the file cannot be read");
-      if (ended_) break;
+  static constexpr std::size_t block_bytes = 2 << 20;
+  static constexpr std::size_t gap = 64 << 10;  ///< Room in front of a block for what is left of the one before.
+
+  void take_block() {
+    read_ahead();
+    if (in_->bad()) fail<FileError>(who_, "the file cannot be read");
+    bytes_read_ += static_cast<std::int64_t>(ahead_end_ - gap);
+    ended_ = !in_->good();
+    if (ended_) ahead_[ahead_end_++] = '\n';
+    const std::size_t added = std::exchange(ahead_end_, 0) - gap;
+    const std::size_t kept = end_ - first_;
+    const std::size_t whole = lines_end_ - first_;
+    if (kept <= gap) {
+      std::copy_n(bytes_.data() + first_, kept, ahead_.data() + gap - kept);
+      bytes_.swap(ahead_);
+      first_ = gap - kept;
+    } else {
+      bytes_.erase(end_).erase(0, std::exchange(first_, 0)).append(ahead_, gap, added);
     }
-    if (ended_) bytes_[end_++] = '\n';
+    end_ = first_ + kept + added;
     // A carriage return at the very end may be half of a line end.
-    const std::string_view fresh =
-        std::string_view(bytes_).substr(start, end_ - start - (bytes_[end_ - 1] == '\r' ? 1 : 0));
-    const std::size_t last = fresh.find_last_of("\r\n");
-    if (last != std::string_view::npos) lines_end_ = start + last + 1;
+    const std::size_t last =
+        std::string_view(bytes_).substr(end_ - added, added - (bytes_[end_ - 1] == '\r' ? 1 : 0)).find_last_of("\r\n");
+    lines_end_ = last == std::string_view::npos ? first_ + whole : end_ - added + last + 1;
   }
 
   std::istream* in_;
@@ -70,6 +83,8 @@ class TextWindow {
   std::size_t first_ = 0;
   std::size_t lines_end_ = 0;
   std::size_t end_ = 0;
+  std::string ahead_;
+  std::size_t ahead_end_ = 0;  ///< If 0, no block is waiting.
   std::int64_t bytes_read_ = 0;
   bool ended_ = false;
 };

@@ -3,6 +3,8 @@
 // Work is split by its size alone and reduced in a fixed order, so results do not depend on the thread count.
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <bit>
 #include <cstddef>
 #include <exception>
@@ -29,30 +31,6 @@ inline int thread_count() {
 
 namespace detail {
 
-/// Calls task(i) for each i below count. If several throw, the lowest i's exception comes out. Loops do not nest:
-/// within another, the caller's included, this one is serial.
-inline void parallel_for(Index count, Callback<void(Index)> task, [[maybe_unused]] bool in_parallel = true) {
-#ifdef _OPENMP
-  if (count > 1 && in_parallel && omp_in_parallel() == 0) {
-    std::exception_ptr failure;
-    Index failed = count;
-#pragma omp parallel for schedule(dynamic) default(none) shared(count, task, failure, failed)
-    for (Index i = 0; i < count; ++i) {
-      const std::exception_ptr own = failure_of([&] { task(i); });
-      if (!own) continue;
-#pragma omp critical(linreg_failure)
-      if (i < failed) {
-        failed = i;
-        failure = own;
-      }
-    }
-    if (failure) std::rethrow_exception(failure);
-    return;
-  }
-#endif
-  for (Index i = 0; i < count; ++i) task(i);
-}
-
 /// A half-open range of rows, columns or tiles.
 struct Span {
   Index first = 0;
@@ -65,6 +43,48 @@ struct Span {
     return {first + size() * index / pieces, first + size() * (index + 1) / pieces};
   }
 };
+
+#ifdef _OPENMP
+/// Each thread starts on a run of tasks of its own, and then helps with the others' runs. So one pass after another
+/// finds its rows in the same core's cache, and uneven tasks still even out.
+inline void share_tasks(Index count, Callback<void(Index)> task) {
+  struct alignas(128) Run {
+    std::atomic<Index> taken{0};
+  };
+  constexpr int most_runs = 16;
+  std::array<Run, most_runs> runs;
+  const int used = std::min(omp_get_max_threads(), most_runs);
+  std::exception_ptr failure;
+  Index failed = count;
+#pragma omp parallel default(none) shared(count, task, runs, used, failure, failed)
+  for (int turn = 0; turn < used; ++turn) {
+    const int run = (omp_get_thread_num() + turn) % used;
+    const Span tasks = Span{0, count}.piece(run, used);
+    const auto take = [&] {
+      return tasks.first + runs[static_cast<std::size_t>(run)].taken.fetch_add(1, std::memory_order_relaxed);
+    };
+    for (Index i = take(); i < tasks.end; i = take()) {
+      const std::exception_ptr own = failure_of([&] { task(i); });
+      if (!own) continue;
+#pragma omp critical(linreg_failure)
+      if (i < failed) {
+        failed = i;
+        failure = own;
+      }
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+#endif
+
+/// Calls task(i) for each i below count. If several throw, the lowest i's exception comes out. Loops do not nest:
+/// within another, the caller's included, this one is serial.
+inline void parallel_for(Index count, Callback<void(Index)> task, [[maybe_unused]] bool in_parallel = true) {
+#ifdef _OPENMP
+  if (count > 1 && in_parallel && omp_in_parallel() == 0 && omp_get_max_threads() > 1) return share_tasks(count, task);
+#endif
+  for (Index i = 0; i < count; ++i) task(i);
+}
 
 inline Index power_of_two_below(Index limit) {
   return static_cast<Index>(std::bit_floor(static_cast<std::size_t>(limit)));
