@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(linreg VERSION 0.0.0 DESCRIPTION "Fast and accurate linear regression" LANGUAGES CXX)
+project(linreg VERSION 0.1.0 DESCRIPTION "Fast and accurate linear regression" LANGUAGES CXX)
 
 option(LINREG_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(LINREG_BUILD_EXAMPLES "Build the examples and the linreg command" ${PROJECT_IS_TOP_LEVEL})

@@ -16,7 +16,17 @@ endfunction()
 FetchContent_GetProperties(Eigen3 SOURCE_DIR fetched_eigen)
 set(eigen -DEigen3_DIR=${Eigen3_DIR} -DFETCHCONTENT_SOURCE_DIR_EIGEN3=${fetched_eigen})
 linreg_test_consumer(add_subdirectory ${eigen})
-linreg_test_consumer(fetch_content ${eigen} -DLINREG_USE_OPENMP=OFF)
+execute_process(COMMAND git -C ${PROJECT_SOURCE_DIR} rev-parse HEAD OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE
+                ERROR_QUIET)
+if(commit AND EXISTS ${PROJECT_SOURCE_DIR}/.git)
+  linreg_test_consumer(fetch_content ${eigen} -DLINREG_USE_OPENMP=OFF -DCOMMIT=${commit})
+endif()
+
+add_library(wrong_argument OBJECT EXCLUDE_FROM_ALL wrong_argument.cpp)
+target_link_libraries(wrong_argument PRIVATE linreg::linreg)
+set_target_properties(wrong_argument PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+add_test(NAME wrong_argument COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target wrong_argument)
+set_tests_properties(wrong_argument PROPERTIES PASS_REGULAR_EXPRESSION is_an_eigen_matrix_or_a_list_of_numbers)
 
 if(LINREG_INSTALL AND Eigen3_DIR)
   set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)

@@ -49,16 +49,26 @@ struct InputTraits {
   using Element = T;
 };
 
+/// Each public concept is one test with a long name, which is then all that a compiler prints of a wrong argument.
+template <class T, bool OrElse = false>
+inline constexpr bool is_an_eigen_matrix_or_a_list_of_numbers = OrElse || EigenDense<T> || NumberList<T> || RowList<T>;
+
+template <class T>
+concept Lazy = InputTraits<T>::lazy;
+
 }  // namespace detail
+
+/// The default for a `weights` argument: every row counts once.
+struct Unweighted {};
 
 /// A table of numbers: a dense Eigen matrix, array, block, map or expression; a std::vector, array or span of
 /// numbers, which is one column; or a list of such lists, which are rows.
 template <class T>
-concept Numbers = detail::EigenDense<T> || detail::NumberList<T> || detail::RowList<T>;
+concept Numbers = detail::is_an_eigen_matrix_or_a_list_of_numbers<T>;
 
 /// Numbers, or what a Pipeline passes to the library's own steps in their place.
 template <class T>
-concept FeatureTable = Numbers<T> || detail::InputTraits<T>::lazy;
+concept FeatureTable = detail::is_an_eigen_matrix_or_a_list_of_numbers<T, detail::Lazy<T>>;
 
 /// An Eigen sparse matrix, map or expression, in either storage order.
 template <class T>
@@ -66,18 +76,15 @@ concept Sparse = requires(const T& value) { detail::is_sparse(value); };
 
 /// What the estimators that take sparse X accept.
 template <class T>
-concept DenseOrSparse = FeatureTable<T> || Sparse<T>;
+concept DenseOrSparse = detail::is_an_eigen_matrix_or_a_list_of_numbers<T, detail::Lazy<T> || Sparse<T>>;
 
 /// Numbers, or a single one.
 template <class T>
-concept Sample = Numbers<T> || detail::Number<T>;
-
-/// The default for a `weights` argument: every row counts once.
-struct Unweighted {};
+concept Sample = detail::is_an_eigen_matrix_or_a_list_of_numbers<T, detail::Number<T>>;
 
 /// One weight for each row, or none.
 template <class T>
-concept RowWeights = Numbers<T> || std::same_as<T, Unweighted>;
+concept RowWeights = detail::is_an_eigen_matrix_or_a_list_of_numbers<T, std::same_as<T, Unweighted>>;
 
 namespace detail {
 
