@@ -82,7 +82,9 @@ def main(words: list[str]) -> None:
     print(f"({blas.get('architecture')} kernels, {blas['num_threads']} threads).\n")
     print("| Workload | linreg, ms | Peers, ms | Ratio | Target | Share of limit | Extra MB |")
     print("|---|--:|---|--:|--:|--:|--:|")
-    for workload in (w for area in (least_squares, features, penalties, inference, online, command) for w in area.workloads()):
+    for workload in (
+        w for area in (least_squares, features, penalties, inference, online, command) for w in area.workloads()
+    ):
         if not words or any(word in workload.name for word in words):
             print(compete(workload, machine), flush=True)
 

@@ -10,7 +10,8 @@ TEST_CASE("fits from the caller's own threads, or its parallel loop, give the bi
   const Eigen::VectorXi ids = Eigen::VectorXi::NullaryExpr(20'000, [](Index i) { return static_cast<int>(i % 50); });
   const auto shared = Ridge{}.fit(problem.X, problem.y);
   const auto work = [&] {
-    return columns({parameters(LinearRegression{}.fit(problem.X, shared.predict(problem.X))), parameters(LassoCV{}.fit(problem.X, problem.y)),
+    return columns({parameters(LinearRegression{}.fit(problem.X, shared.predict(problem.X))),
+                    parameters(LassoCV{}.fit(problem.X, problem.y)),
                     parameters(Grouped{}.fit(ids, problem.X, problem.y).model(3))});
   };
   const MatrixXd alone = work();

@@ -25,19 +25,19 @@ LINREG_INLINE Real dot(Index size, const Real* x, const Real* y) {
   Real total{};
   Index i = 0;
   if (size >= P::width) {
+    std::array<typename P::Pack, 4> sums{};
     // Independent sums cover the latency of a multiply-add, which doubled precision has enough work to do itself.
-    std::array<typename P::Pack, is_doubled<Real> ? 1 : 4> sums{};
-    while (i + std::ssize(sums) * P::width <= size) {
-      LINREG_UNROLL
-      for (auto& sum : sums) {
-        sum = multiply_add(P::load(x + i), P::load(y + i), sum);
-        i += P::width;
-      }
-    }
     if constexpr (!is_doubled<Real>) {
-      for (; i + P::width <= size; i += P::width) sums[0] = multiply_add(P::load(x + i), P::load(y + i), sums[0]);
+      while (i + std::ssize(sums) * P::width <= size) {
+        LINREG_UNROLL
+        for (auto& sum : sums) {
+          sum = multiply_add(P::load(x + i), P::load(y + i), sum);
+          i += P::width;
+        }
+      }
       sums[0] = (sums[0] + sums[1]) + (sums[2] + sums[3]);
     }
+    for (; i + P::width <= size; i += P::width) sums[0] = multiply_add(P::load(x + i), P::load(y + i), sums[0]);
     total = P::sum(sums[0]);
   }
   for (; i < size; ++i) total = multiply_add(x[i], y[i], total);
