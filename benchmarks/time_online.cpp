@@ -27,7 +27,7 @@ LinearModel<double> stream(std::int64_t rows, const Eigen::VectorXd& slopes) {
   Eigen::VectorXd y(batch);
   for (std::int64_t first = 0; first < rows; first += batch) {
 #pragma omp parallel for default(none) shared(X, y, slopes, first, p)
-    for (Index i = 0; i < batch; ++i) {
+    for (Index i = 0; i < y.size(); ++i) {
       auto counter = static_cast<std::uint64_t>((first + i) * (p + 1));
       double sum = 5 + 1e-3 * scrambled(counter);
       for (Index j = 0; j < p; ++j) sum += slopes(j) * (X(i, j) = 1000 * static_cast<double>(j) + scrambled(++counter));

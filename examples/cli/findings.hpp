@@ -121,36 +121,56 @@ class Findings {
     if (reader.skipped_lines() > 0)
       notes.push_back(count_of(reader.skipped_lines(), "line") + " above the table passed over.");
     if (!reader.has_header()) notes.emplace_back("The file has no header, so its columns are x1, x2 and so on.");
-    Names references;
-    for (const auto& [column, fill] : data->variables) {
-      if (column.kind == ColumnKind::date) notes.push_back(in_quotes(column.name) + " is in days since 1970-01-01.");
-      if (column.levels.size() == 1) notes.push_back(in_quotes(column.name) + " has only one level, and so no effect.");
-      std::map<std::string, std::string> alike;
-      for (const std::string& level : column.levels) {
-        const auto [other, fresh] =
-            alike.emplace(detail::folded(level.ends_with('.') ? level.substr(0, level.size() - 1) : level), level);
-        if (fresh) continue;
-        notes.push_back(join({in_quotes(column.name), " has both ", in_quotes(other->second), " and ", in_quotes(level),
-                              " as levels; if they are the same, correct the file."}));
-        break;
-      }
-      // Lead bytes of combining accents, and of full-width letters.
-      const auto disguised = [](const std::string& level) {
-        return level.find('\xCC') != std::string::npos || level.find("\xEF\xBC") != std::string::npos ||
-               level.find("\xEF\xBD") != std::string::npos;
-      };
-      if (std::ranges::count_if(column.levels, disguised) == 1 && column.levels.size() > 1) {
-        notes.push_back(
-            join({"In ", in_quotes(column.name), " only ", in_quotes(*std::ranges::find_if(column.levels, disguised)),
-                  " has separate accents or full-width letters, so it differs from any level that looks the same."}));
-      }
-      const Term first{{column.name, Function::none, column.levels.empty() ? "" : column.levels[0]}};
-      if (column.levels.size() > 1 && std::ranges::count(data->terms, first) == 0)
-        references.push_back(to_string(first));
+    if (reader.has_row_labels())
+      notes.emplace_back("Each row's first cell has no name in the header, so it is taken as a label.");
+    for (const auto& [column, days] : data->counts.dates) {
+      notes.push_back(join({in_quotes(column), " runs from ", spell_date(days.first), " to ", spell_date(days.second),
+                            ", and is in days since 1970-01-01."}));
     }
-    std::string list;
-    for (const std::string& reference : references) list += (list.empty() ? "Reference levels: " : ", ") + reference;
-    if (!list.empty()) notes.push_back(list + ".");
+    std::string references;
+    for (const auto& [column, fill] : data->variables) {
+      if (column.levels.empty()) continue;
+      note_levels(column);
+      const Term first{{column.name, Function::none, column.levels[0]}};
+      if (column.levels.size() == 1 || std::ranges::count(data->terms, first) > 0) continue;
+      references += (references.empty() ? "Reference levels: " : ", ") + to_string(first);
+    }
+    if (!references.empty()) notes.push_back(references + ".");
+  }
+
+  static std::string spell_date(double days) {
+    const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(std::lround(std::floor(days))))};
+    const auto two_digits = [](unsigned value) { return std::to_string(100 + value).substr(1); };
+    return join({int{date.year()}, "-", two_digits(unsigned{date.month()}), "-", two_digits(unsigned{date.day()})});
+  }
+
+  /// Remarks on levels that may not be what their writer meant.
+  void note_levels(const Column& column) {
+    const std::string name = in_quotes(column.name);
+    if (column.levels.size() == 1) notes.push_back(name + " has only one level, and so no effect.");
+    if (!data->roles.categorical.contains(column.name) && detail::plain_number(column.levels[0])) {
+      notes.push_back(join({name, " has numbers such as ", column.levels[0], " but more words, such as ",
+                            in_quotes(column.levels.back()), ", so it is taken as categories."}));
+    }
+    std::map<std::string, std::string> alike;
+    for (const std::string& level : column.levels) {
+      const auto [other, fresh] =
+          alike.emplace(detail::folded(level.ends_with('.') ? level.substr(0, level.size() - 1) : level), level);
+      if (fresh) continue;
+      notes.push_back(join({name, " has both ", in_quotes(other->second), " and ", in_quotes(level),
+                            " as levels; if they are the same, correct the file."}));
+      break;
+    }
+    // The first bytes of combining accents, and of full-width letters.
+    const auto disguised = [](const std::string& level) {
+      return std::ranges::any_of(std::array{"\xCC", "\xEF\xBC", "\xEF\xBD"},
+                                 [&](const char* bytes) { return level.find(bytes) != std::string::npos; });
+    };
+    if (std::ranges::count_if(column.levels, disguised) == 1 && column.levels.size() > 1) {
+      notes.push_back(
+          join({"In ", name, " only ", in_quotes(*std::ranges::find_if(column.levels, disguised)),
+                " has separate accents or full-width letters, so it differs from any level that looks the same."}));
+    }
   }
 
   void note_fit() {

@@ -19,11 +19,12 @@ Estimate estimate_with_progress(const FitOptions& options, const Training& data)
   return data.stream ? estimate(options, *data.stream, progress) : estimate(options, data.fitted, progress);
 }
 
-TableModel model_of(const Findings& findings) {
+TableModel model_of(const Findings& findings, const CsvReader& reader) {
   std::optional<Uncertainty> uncertainty;
   if (findings.summary && findings.summary->degrees_of_freedom() > 0) uncertainty = Uncertainty::of(*findings.summary);
-  return {findings.data->roles.target, findings.data->variables, findings.data->terms, findings.fit.model,
-          std::move(uncertainty)};
+  return {findings.data->roles.target, findings.data->variables,
+          findings.data->terms,        findings.fit.model,
+          std::move(uncertainty),      {findings.options->csv.na, reader.has_decimal_commas()}};
 }
 
 }  // namespace
@@ -37,11 +38,14 @@ void run_fit(const FitOptions& options) {
 
   Input input(options.file, options.csv);
   const Training data(options, input);
-  if (options.many_fits()) return write_many_fits(std::cout, options, data);
+  if (options.many_fits()) {
+    write_many_fits(std::cout, options, data);
+    return;
+  }
   const Findings findings(options, data, estimate_with_progress(options, data), input);
 
   if (saved) {
-    save_model(saved->stream(), model_of(findings));
+    save_model(saved->stream(), model_of(findings, input.reader()));
     saved->commit();
   }
   if (report) {

@@ -33,9 +33,7 @@ inline void write_many_fits(std::ostream& out, const FitOptions& options, const 
   const Sample& sample = data.fitted;
   const bool grouped = !options.by.empty();
   const Eigen::VectorXd ids = grouped ? data.labels() : Eigen::VectorXd::Zero(sample.rows());
-  const auto label = [&](Index i) {
-    return grouped ? csv_cell(data.table.text(data.rows.data()[i], data.table.index_of(data.roles.labels))) + "," : "";
-  };
+  const auto label = [&](Index i) { return grouped ? csv_cell(data.label(i)) + "," : ""; };
   std::map<double, std::pair<std::string, Index>> groups;  // With each one's label and rows.
   for (Index i = 0; i < sample.rows(); ++i) {
     if (++groups[ids(i)].second == 1) groups[ids(i)].first = label(i);
@@ -61,6 +59,11 @@ inline void write_many_fits(std::ostream& out, const FitOptions& options, const 
       Eigen::RowVectorXd parameters = Eigen::RowVectorXd::Constant(width, detail::undefined);
       if (fits.status(id) == Status::ok) {
         parameters << fits.model(id).intercept(), fits.model(id).coefficients().transpose();
+        if (options.model == "ols" && fits.model(id).report().rank + 1 < width) {
+          std::cerr
+              << "linreg: group " << printable(group.first)
+              << " has terms that are constant or follow from others; its coefficients are the smallest that fit\n";
+        }
       } else {
         std::cerr << "linreg: group " << printable(group.first) << " has no fit: " << fits.message(id) << '\n';
       }

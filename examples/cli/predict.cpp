@@ -53,6 +53,9 @@ void run_predict(const PredictOptions& options) {
   const TableModel model = load_model(options.model);
   CsvOptions csv = options.csv;
   csv.keep_empty_rows = true;
+  csv.comma_likely = model.habits().decimal_commas;
+  for (const std::string& word : model.habits().na) csv.na.push_back(word);
+  for (const Variable& variable : model.variables()) csv.columns.push_back(variable.column.name);
   Input input(options.file, csv);
   std::string header;
   for (const std::string& name : choose_columns(model, options, input)) header += csv_cell(name) + ",";

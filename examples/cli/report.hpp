@@ -111,9 +111,9 @@ figcaption{color:#555;font-size:13px}td,th{padding:.1em .8em;text-align:right}</
     const std::vector<Variable>& variables = findings_->data->variables;
     if (variables.size() != 1 || variables[0].column.kind == ColumnKind::category) {
       const Eigen::Vector2d ends(fitted_.minCoeff(), fitted_.maxCoeff());
-      return figure(
-          plot::Plot("The fit", {"fitted"}, {target_}).points(fitted_(rows), sample_->y()(rows)).line(ends, ends),
-          "A perfect fit would put every point on the line.");
+      figure(plot::Plot("The fit", {"fitted"}, {target_}).points(fitted_(rows), sample_->y()(rows)).line(ends, ends),
+             "A perfect fit would put every point on the line.");
+      return;
     }
     const Table& table = findings_->data->table;
     const plot::Values x = table.values.col(table.index_of(variables[0].column.name))(findings_->data->rows);

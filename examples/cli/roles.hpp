@@ -55,15 +55,27 @@ struct Roles {
     return columns;
   }
 
-  /// Has the reader take the columns in use, in the file's order.
+  /// Has the reader take the columns in use, in the file's order. Labels are kept as they were written, since long
+  /// numbers would merge as doubles.
   void choose(CsvReader& reader) const {
     const std::set<std::string> used = feature_columns();
     for (Index j = 0; j < reader.names().size(); ++j) {
       const std::string& name = reader.names()[j];
       if (!used.contains(name) && !essential(name)) continue;
       reader.choose(reader.names().index_of(name),
-                    categorical.contains(name) ? std::optional(ColumnKind::category) : std::nullopt);
+                    name == labels && only_labels() ? std::optional(ColumnKind::free_text) : std::nullopt);
+      if (name == labels && only_labels()) {
+        reader.copy(j);
+      } else if (categorical.contains(name)) {
+        reader.make_categorical(j);
+      }
     }
+  }
+
+  /// Whether there is a column of labels that has no other use.
+  [[nodiscard]] bool only_labels() const {
+    return !labels.empty() && labels != weights && !feature_columns().contains(labels) &&
+           std::ranges::count(target, labels, &Factor::column) == 0;
   }
 
   /// Leaves out the default features that the first rows show to be of no use.
@@ -102,7 +114,7 @@ struct Roles {
       return "";
     std::unordered_set<double> seen;
     for (const double value : table.values.col(j)) {
-      if (value != std::floor(value) || !seen.insert(value).second) return "";
+      if (!detail::is_nan(value) && (value != std::floor(value) || !seen.insert(value).second)) return "";
     }
     return "it is named as an identifier, and each row has another whole number";
   }

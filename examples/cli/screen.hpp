@@ -59,6 +59,7 @@ struct RowCounts {
   std::int64_t weightless = 0;
   std::map<std::string, std::int64_t> dropped;  ///< By each column that they lack.
   std::map<std::string, std::int64_t> imputed;
+  std::map<std::string, std::pair<double, double>> dates;  ///< The first and last day of each column of them.
 };
 
 class Screen {
@@ -87,18 +88,20 @@ class Screen {
   void take(Table& batch) {
     if (fills_) batch.columns = fills_->columns();
     for (Used& used : used_) check_levels(batch.column(used.index), used);
-    std::vector<char> whole(batch.lines.size());
+    detail::Buffer<bool> whole(batch.rows());
     const Index tasks = detail::task_count(batch.values.size(), batch.rows());
     detail::parallel_for(tasks, [&](Index task) {
       const detail::Span rows = detail::Span{0, batch.rows()}.piece(task, tasks);
-      for (Index i = rows.first; i < rows.end; ++i)
-        whole.data()[i] = detail::is_finite(batch.values.row(i).sum()) ? 1 : 0;
+      for (Index i = rows.first; i < rows.end; ++i) whole[i] = detail::is_finite(batch.values.row(i).sum());
     });
+    for (const Used& used : used_) {
+      if (batch.column(used.index).kind == ColumnKind::date) note_dates(batch, used.index);
+    }
     fitted.clear();
     held_out.clear();
     counts.read += batch.rows();
     for (Index i = 0; i < batch.rows(); ++i) {
-      if ((whole.data()[i] == 0 && !complete(batch, i)) || !has_weight(batch, i)) continue;
+      if ((!whole[i] && !complete(batch, i)) || !has_weight(batch, i)) continue;
       const bool tested = is_held_out(counts.fitted + counts.held_out);
       (tested ? held_out : fitted).push_back(i);
       ++(tested ? counts.held_out : counts.fitted);
@@ -139,11 +142,18 @@ class Screen {
 
   void check_levels(const Column& column, Used& used) const {
     used.seen.resize(column.levels.size());
-    if (column.kind != ColumnKind::free_text && std::ssize(column.levels) <= used.most_levels) return;
+    if (column.kind != ColumnKind::free_text && (!used.feature || std::ssize(column.levels) <= used.most_levels))
+      return;
     input_->refuse(
         "column ", in_quotes(column.name), " has more than ", count_of(used.most_levels, "level"),
         "; pass --drop to leave it out",
         used.most_levels < CsvLimits::levels ? ", or --categorical for up to 10,000" : ", as that is the limit");
+  }
+
+  void note_dates(const Table& batch, Index j) {
+    auto& [first, last] = counts.dates.try_emplace(batch.column(j).name, HUGE_VAL, -HUGE_VAL).first->second;
+    for (const double day : batch.values.col(j))
+      std::tie(first, last) = std::pair(std::fmin(first, day), std::fmax(last, day));
   }
 
   bool complete(Table& batch, Index i) {
@@ -161,8 +171,8 @@ class Screen {
     const double weight =
         weights_ < 0 || batch.column(weights_).kind == ColumnKind::category ? 1 : batch.values(i, weights_);
     if (weight < 0) {
-      input_->refuse("line ", batch.lines.data()[i], ", column ", in_quotes(batch.column(weights_).name),
-                     ": the weight is ", weight, "; it must be at least 0");
+      input_->refuse("line ", batch.line(i), ", column ", in_quotes(batch.column(weights_).name), ": the weight is ",
+                     weight, "; it must be at least 0");
     }
     counts.weightless += weight == 0 ? 1 : 0;
     return weight > 0;

@@ -75,12 +75,20 @@ class Training {
 
   [[nodiscard]] Names names() const {
     Names all;
-    for (const Term& term : terms) all.push_back(to_string(term));
+    std::map<std::string, int> uses;  // A column may be named as a product of others is.
+    for (const Term& term : terms) {
+      const int use = ++uses[to_string(term)];
+      all.push_back(use == 1 ? to_string(term) : join({to_string(term), " (", use, ")"}));
+    }
     return all;
   }
 
   /// The line of the file for a row of `fitted`.
-  [[nodiscard]] std::int64_t line(Index i) const { return table.lines.data()[rows.data()[i]]; }
+  [[nodiscard]] std::int64_t line(Index i) const { return table.line(rows[static_cast<std::size_t>(i)]); }
+
+  [[nodiscard]] std::string label(Index i) const {
+    return table.text(rows[static_cast<std::size_t>(i)], table.index_of(roles.labels));
+  }
 
   /// The value of the `--cluster` or `--by` column in each of them.
   [[nodiscard]] Eigen::VectorXd labels() const { return table.values.col(table.index_of(roles.labels))(rows); }
@@ -97,10 +105,12 @@ class Training {
   /// Reads as much as has to be in memory at once, and returns whether the rest is to stream.
   bool read_first_rows() {
     roles.choose(input_->reader());
-    if (!input_->next(table)) input_->refuse("there are no rows below the header");
-    Table batch;
+    detail::LevelCodes labels;
     const auto read_up_to = [&](Index count) {
-      while (table.rows() < count && input_->next(batch)) table.append(batch);
+      for (Table batch; table.rows() < count && input_->next(batch); table.append(batch)) {
+        if (roles.only_labels()) number_labels(batch, labels);
+      }
+      if (table.rows() == 0) input_->refuse("there are no rows below the header");
     };
     read_up_to(2 * Roles::most_default_levels + 1);
     roles.leave_out(table, input_->reader());
@@ -112,8 +122,19 @@ class Training {
     const bool needs_rows = options_->needs_rows() || (options_->impute && !input_->can_be_reread());
     const Index too_few = 4 * width * (options_->tunes() ? options_->folds : 1);
     read_up_to(needs_rows ? std::numeric_limits<Index>::max() : too_few);
+    if (roles.only_labels())
+      table.columns[static_cast<std::size_t>(table.index_of(roles.labels))] = {roles.labels, ColumnKind::category,
+                                                                               labels.levels};
     return !input_->reader().ended() ||
            (!needs_rows && table.rows() > too_few && table.rows() * width > values_in_memory);
+  }
+
+  void number_labels(Table& batch, detail::LevelCodes& labels) const {
+    auto codes = batch.values.col(batch.index_of(roles.labels));
+    for (Index i = 0; const std::string& cell : input_->reader().copies()) {
+      const bool missing = cell.empty() || std::ranges::count(options_->csv.na, cell) > 0;
+      codes(i++) = missing ? detail::undefined : static_cast<double>(labels.code(cell, 0));
+    }
   }
 
   /// A stream's fills take a pass of their own.
@@ -125,9 +146,10 @@ class Training {
     }
     Input again(options_->file, options_->csv);
     for (const Column& column : table.columns) {
-      const ColumnKind kind = roles.left_out.contains(column.name) ? ColumnKind::free_text : column.kind;
-      const bool settled = kind == ColumnKind::free_text || roles.categorical.contains(column.name);
-      again.reader().choose(again.reader().names().index_of(column.name), settled ? std::optional(kind) : std::nullopt);
+      const Index j = again.reader().names().index_of(column.name);
+      again.reader().choose(j,
+                            roles.left_out.contains(column.name) ? std::optional(ColumnKind::free_text) : std::nullopt);
+      if (roles.categorical.contains(column.name)) again.reader().make_categorical(j);
     }
     for (Table batch; again.next(batch);) fills.note(batch);
     return fills;
@@ -170,13 +192,13 @@ class Training {
       if (term.size() <= 1 && (term.empty() || term[0].function == Function::none)) continue;
       const auto fault = std::find_if_not(column.begin(), column.end(), detail::is_finite);
       if (fault == column.end()) continue;
-      const Index row = some.data()[fault - column.begin()];
+      const Index row = some[static_cast<std::size_t>(fault - column.begin())];
       std::string given;
       for (const Factor& factor : term)
         given +=
             join({", ", in_quotes(factor.column), " is ", in_quotes(table.text(row, table.index_of(factor.column)))});
-      input_->refuse("line ", table.lines.data()[row], ": ", in_quotes(to_string(term)), " is not a finite number",
-                     given, "; use another term, or pass --na to take that value as missing");
+      input_->refuse("line ", table.line(row), ": ", in_quotes(to_string(term)), " is not a finite number", given,
+                     "; use another term, or pass --na to take that value as missing");
     }
   }
 

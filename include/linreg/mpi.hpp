@@ -101,7 +101,7 @@ class Message {
   static Index size(Index columns) { return header + count_of_numbers<decltype(Kind::Sums::weight)>(columns); }
 
   /// An MPI_User_function. It cannot throw through MPI, and only a failed allocation could make it.
-  // NOLINTNEXTLINE(readability-non-const-parameter)
+  // NOLINTNEXTLINE(readability-non-const-parameter, bugprone-exception-escape)
   static void merge(void* earlier, void* later, int* count, MPI_Datatype* /*type*/) noexcept {
     const auto* from = static_cast<const double*>(earlier);
     auto* to = static_cast<double*>(later);
@@ -175,6 +175,7 @@ template <class Scalar, int Features, int Targets>
 template <class Scalar, int Targets>
 [[nodiscard]] FoldMoments<Scalar, Targets> all_reduce(MPI_Comm ranks, FoldMoments<Scalar, Targets> folds) {
   std::vector<const typename FoldMoments<Scalar, Targets>::Fold*> parts;
+  parts.reserve(static_cast<std::size_t>(folds.size()));
   for (Index k = 0; k < folds.size(); ++k) parts.push_back(&folds[k]);
   for (Index k = 0; auto& total : detail::reduce_each(ranks, parts)) folds[k++] = std::move(total);
   return folds;

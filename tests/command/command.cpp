@@ -157,6 +157,20 @@ TEST_CASE("predict writes one row for each, and says why one has no value") {
   check_refused("predict train.csv new.csv", "not a model file");
 }
 
+TEST_CASE("predict remembers how the fit's file was written") {
+  write("train.csv", "x;y\n1,5;3\n-200;0\n2;4\n1.000,0;2000\n");
+  fit("train.csv --target y --na -200 --save model.json");
+  CHECK(Run("predict model.json -", "printf 'x\\n2,5\\n\\n-200\\n3\\n' |").out == "predicted_y\n5\nNA\nNA\n6\n");
+  write("new.csv", "x\n1.200\n");
+  check_refused("predict model.json new.csv", "--decimal");
+}
+
+TEST_CASE("labels that a double cannot tell apart stay apart") {
+  write("ids.csv", "id,y\n1234567890123456701,1\n1234567890123456702,2\n,3\n");
+  CHECK(Run("fit ids.csv --target y --by id").out ==
+        "id,rows,(Intercept)\n1234567890123456701,1,1\n1234567890123456702,1,2\n");
+}
+
 TEST_CASE("users' text stays text") {
   write("odd.csv",
         "\"<script>a</script>\",\"=g\x1b[2J\",y\n1,\"=cmd|\"\"<b>\",2\n2,\"=cmd|\"\"<b>\",3\n4,\"<img "

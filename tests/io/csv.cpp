@@ -66,9 +66,7 @@ TEST_CASE("a table reads the same however it was saved") {
                                  "\"a\" \"b\"\n\"1\" 1 2.5\n\"2\" -3 4000\n",
                                  "a\tb\n1\t1\t2.5\n2\t-3\t4000\n",
                                  "a;b\n1;2,5\n-3;4.000\n",
-                                 "a;b\n1;2,5\n\xE2\x88\x92"
-                                 "3;4\xC2\xA0"
-                                 "000,0\n",
+                                 "a;b\n1;2,5\n\u22123;4\u00a0000,0\n",
                                  "a,b\n1,2.5\n-3,\"4,000\"\n",
                                  "a,b\n1,\"2,5\"\n-3,4000\n",
                                  "Sales, by region, in 2024\n\na,b\n1,2.5\n-3,4000\n",
@@ -84,6 +82,8 @@ TEST_CASE("a table reads the same however it was saved") {
     CHECK(table.names() == Names{"a", "b"});
     CHECK(distance(table.values, columns({column({1, -3}), column({2.5, 4000})})) == 0);
   }
+  CHECK(parse_csv("#1,1,2\n#2,2,4\n3,3,6\n", {.columns = {"x2"}}).rows() == 3);
+  CHECK(parse_csv("town\nNew York\nLos Angeles\n", {.columns = {"town"}}).text(0, 0) == "New York");
   CHECK(parse_csv("Title\n1,2\n3,4\n").names() == Names{"x1", "x2"});
   CHECK(parse_csv(",0,1\n0,5,6\n1,7,8\n").names() == Names{"0", "1"});
   CHECK(parse_csv("a,2019,2020\n1,5,6\n2,7,8\n").names() == Names{"a", "2019", "2020"});
@@ -167,7 +167,13 @@ TEST_CASE("what cannot be read one way is refused with its place and the flag th
   CHECK_FAILS(parse_csv("a,b\n1,2\n1,\"2\n3,4\n"), FileError, "line 3, column 'b': a quote is never closed");
   CHECK_FAILS(parse_csv("a,b\n1,\"x\"\n2,\"y\n3,\"z\"\n4,\"w\n"), FileError,
               "line 3, column 'b': a quote is never closed");
-  CHECK_FAILS(parse_csv("a,b\nx,1\ny,2\nTotal,3\n\n"), FileError, "line 4: the last row looks like a total");
+  CHECK_FAILS(parse_csv("a,b\nx,1\ny,2\nTotal,3\n\n"), FileError, "line 4: this row looks like a total");
+  CHECK_FAILS(parse_csv("a,b\nx,1\ny,2\nTotal (2),3\nAverage,1.5\n"), FileError, "line 4: this row looks like a total");
+  CHECK_FAILS(parse_csv("year,sales\n2019,1,200\n2020,2,350\n2021,3,125\n"), FileError,
+              "line 2, column 'sales': the row goes on");
+  CHECK_FAILS(parse_csv("a\tb\n1\t1.200\n2\t950\n"), FileError, "'1.200' could be 1.2 or 1200");
+  CHECK_FAILS(parse_csv("a,b\n1,24-01-15\n2,24-02-16\n"), FileError, "pass --dates ymd");
+  CHECK(column_of("a,b\n1,24-02-01\n", {.dates = DateOrder::year_first})(0) == 19754);
   CHECK(parse_csv("a,b\nx,1\ny,2\nTotal,3\n", {.totals = Totals::skip}).rows() == 2);
   CHECK_FAILS(parse_csv("0,1,2\n5,6,7\n"), FileError, "--header or --no-header");
   CHECK_FAILS(parse_csv("a,Gr\xF6\xDF\n1,2\n"), FileError, "line 1: this is not UTF-8");

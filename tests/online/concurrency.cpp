@@ -17,8 +17,8 @@ TEST_CASE("fits from the caller's own threads, or its parallel loop, give the bi
   const MatrixXd alone = work();
   std::vector<MatrixXd> results(6);
   {
-    std::vector<std::jthread> threads;
-    for (std::size_t k = 0; k < 3; ++k) threads.emplace_back([&, k] { results[k] = work(); });
+    std::vector<std::jthread> threads(3);
+    for (std::size_t k = 0; k < 3; ++k) threads[k] = std::jthread([&, k] { results[k] = work(); });
   }
 #ifdef _OPENMP
 #pragma omp parallel for default(none) shared(results, work)

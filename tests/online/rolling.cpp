@@ -164,11 +164,30 @@ TEST_CASE("a recursive fit is the fit with fading weights") {
   CHECK(RecursiveLeastSquares{.forgetting = 2}.try_start<float, 3>().status() == Status::bad_setting);
 }
 
+TEST_CASE_TEMPLATE("a recursive fit holds its slopes while the input stands still", Scalar, float, double) {
+  Random random(12);
+  auto running = RecursiveLeastSquares{.forgetting = 0.95}.start<Scalar, 2>();
+  for (int i = 0; i < 200; ++i) {
+    const auto a = static_cast<double>(random.below(9));
+    const auto b = static_cast<double>(random.below(9));
+    running.push({a, b}, 1 + 2 * a - 3 * b);
+  }
+  for (int i = 0; i < 50'000; ++i) running.push({1, 2}, i < 40'000 ? -3 : -2);
+  check_each(parameters(running.model()), column({2, 2, -3}), 1e-5);
+}
+
+TEST_CASE("a recursive fit forgets rows of any size") {
+  auto running = RecursiveLeastSquares{.forgetting = 0.9}.start(1);
+  for (int i = 0; i < 50; ++i) running.push(1e200 * i, 3e200 * i, 1e200);
+  for (int i = 0; i < 20'000; ++i) running.push(i % 10, 5 * (i % 10) + 1);
+  check_each(parameters(running.model()), column({1, 5}), 1e-12);
+}
+
 TEST_CASE("a recursive fit stays finite on idle input, and recovers") {
   for (const double idle : {0.0, 3.0}) {
     for (const bool intercept : {true, false}) {
       auto running = RecursiveLeastSquares{.forgetting = 0.98, .fit_intercept = intercept}.start(1);
-      for (int i = 0; i < 50; ++i) running.push(1e200 * i, 3e200 * i + 1e200);
+      for (int i = 0; i < 50; ++i) running.push(i, 3 * i + 1);
       bool finite = true;
       for (int i = 0; i < 120'000; ++i) {
         running.push(idle, 2 * idle);

@@ -109,7 +109,7 @@ inline std::string grouped(double count) {
 
 /// Every throw in the library goes through here. Without exceptions it is what an uncaught one would be.
 template <std::derived_from<Error> Kind>
-[[noreturn]] void raise([[maybe_unused]] Kind error) {
+[[noreturn]] void raise([[maybe_unused]] const Kind& error) {
 #ifdef __cpp_exceptions
   throw error;  // NOLINT(misc-throw-by-value-catch-by-reference)
 #else

@@ -51,6 +51,8 @@ class ColumnSurvey {
   Evidence marks;           ///< Point against comma.
   Evidence orders;          ///< Day first against month first.
   bool has_commas = false;  ///< In its numbers.
+  bool has_bare_numbers = false;
+  bool has_dashed_pairs = false;  ///< Dates like 24-01-15, whose year may come first.
   std::string first_word;
   std::int64_t first_word_line = 0;
 
@@ -59,10 +61,19 @@ class ColumnSurvey {
     if (const Readings readings(cell); readings.any()) {
       marks.note(readings.point, readings.comma);
       has_commas = has_commas || cell.find(',') != std::string_view::npos;
-      return keep(numbers_, cell);
+      has_bare_numbers = has_bare_numbers || cell.find_first_of(".,") == std::string_view::npos;
+      keep(numbers_, cell);
+      return;
     }
     const auto day_first = DateParser::parse(cell, DateOrder::day_first);
     const auto month_first = DateParser::parse(cell, DateOrder::month_first);
+    const bool dashed =
+        cell.size() >= 8 && cell[2] == '-' && cell[5] == '-' && (cell.size() == 8 || !is_digit(cell[8]));
+    if (dashed && DateParser::parse(cell, DateOrder::year_first)) {
+      has_dashed_pairs = true;
+      keep(dates_, cell);
+      return;
+    }
     orders.note(day_first, month_first);
     if (!day_first && !month_first && words_.empty()) std::tie(first_word, first_word_line) = std::pair(cell, line);
     keep(day_first || month_first ? dates_ : words_, cell);
@@ -74,6 +85,7 @@ class ColumnSurvey {
     return dates_.size() > numbers_.size() ? ColumnKind::date : ColumnKind::number;
   }
 
+  [[nodiscard]] std::string some_date() const { return dates_.empty() ? "" : *dates_.begin(); }
   [[nodiscard]] bool empty() const { return numbers_.empty() && dates_.empty() && words_.empty(); }
 
   /// Whether the words are all numbers with one unit.

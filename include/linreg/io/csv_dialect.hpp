@@ -16,6 +16,8 @@
 
 namespace linreg::detail {
 
+inline constexpr char no_separator = '\x1f';
+
 struct Dialect {
   char separator = ',';
   bool has_header = true;
@@ -39,7 +41,9 @@ struct Sampled {
   [[nodiscard]] std::string_view operator[](std::size_t j) const {
     return j < cells.size() ? std::string_view(cells[j]) : "";
   }
-  [[nodiscard]] bool comment() const { return !quoted && cells[0].starts_with('#') && !is_missing_word(cells[0]); }
+  [[nodiscard]] bool comment() const {
+    return !quoted && cells[0].starts_with('#') && !is_missing_word(cells[0]) && !plain_number((*this)[0].substr(1));
+  }
 };
 
 /// The first records that hold something.
@@ -159,16 +163,15 @@ class HeaderFinder {
   std::vector<std::size_t> numeric_;
 };
 
-/// R's write.table gives its row labels no name at all. They are all different, and quoted, words or rising counts.
-inline bool has_unnamed_labels(const Sampled& header, std::span<const Sampled> rows) {
+/// R's write.table gives its row labels no name at all. They are all different, and are quoted, words, or the rows'
+/// numbers. Between commas those numbers could as well be the whole parts of decimals.
+inline bool has_unnamed_labels(const Sampled& header, std::span<const Sampled> rows, char separator) {
   std::set<std::string_view> seen;
-  double last = -1;
   bool last_filled = false;
   for (const Sampled& row : rows) {
-    const auto number = plain_number(row[0]);
-    const bool rises =
-        number && *number == std::floor(*number) && std::exchange(last, *number) < *number && header.width > 1;
-    if (row.width != header.width + 1 || !seen.insert(row[0]).second || (!row.quoted && number && !rises)) return false;
+    const bool counts = separator != ',' && header.width > 1 && row[0] == std::to_string(seen.size() + 1);
+    if (row.width != header.width + 1 || !seen.insert(row[0]).second) return false;
+    if (!row.quoted && !counts && Readings(row[0]).any()) return false;
     last_filled = last_filled || row.cells.size() == row.width;
   }
   return last_filled;
@@ -190,6 +193,10 @@ inline Dialect find_dialect(std::string_view who, std::string_view text, CsvOpti
     options.separator = text[4];
     options.skip = options.skip.value_or(1);
   }
+  // The cells of a file's only column may hold any separator.
+  const std::string top_line = text.empty() ? "" : folded(CsvCursor(text, no_separator, 1).cell());
+  if (options.separator == 0 && options.columns.size() == 1 && top_line == folded(options.columns[0]))
+    options.separator = no_separator;
   const Index skip = options.skip.value_or(0);
   Dialect dialect{options.separator != 0 ? options.separator : find_separator(who, text, skip)};
   const std::vector<Sampled> records = sample_records(who, text, dialect.separator, skip);
@@ -225,7 +232,8 @@ inline Dialect find_dialect(std::string_view who, std::string_view text, CsvOpti
   if (top[0] == "#" && dialect.separator == ' ' && top.cells.size() > finder.filled())
     dialect.names.erase(dialect.names.begin());
   dialect.names.resize(std::max(dialect.names.size(), std::min(finder.filled(), top.width)));
-  dialect.row_labels = dialect.names[0].empty() || has_unnamed_labels(top, std::span(records).subspan(first + 1));
+  dialect.row_labels =
+      dialect.names[0].empty() || has_unnamed_labels(top, std::span(records).subspan(first + 1), dialect.separator);
   if (dialect.names[0].empty()) dialect.names.erase(dialect.names.begin());
   for (Index j = 1; std::string & name : dialect.names) {
     if (name.empty()) name = join({"x", j});

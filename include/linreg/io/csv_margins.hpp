@@ -26,28 +26,35 @@ inline void check_encoding(std::string_view who, std::string_view text) {
 }
 
 inline bool is_total(std::string_view label) {
-  if (label.ends_with(':')) label.remove_suffix(1);
+  label = trimmed(label.substr(0, label.find_first_of(":(")));
   return label == "total" || label == "totals" || label == "grand total" || label == "sum";
 }
 
-/// The length of a file's last rows without empty ones, the end of a code fence, or a row of totals.
+/// The length of a file's last rows without empty ones, the end of a code fence, or a row of totals and the few
+/// rows of averages that may follow it.
 inline std::size_t table_end(std::string_view who, std::string_view text, char separator, std::int64_t first_line,
                              Totals totals) {
   const std::string blanks = std::string(" \t\r\n") + separator;
-  const std::size_t last = text.find_last_not_of(blanks);
-  if (last == std::string_view::npos) return 0;
-  const std::string_view above = text.substr(0, text.find_last_of("\r\n", last) + 1);
-  const std::string label =
-      folded(CsvCursor(text.substr(text.find_first_not_of(blanks, above.size())), separator, 0).cell());
-  const bool total = is_total(label) && totals != Totals::keep;
-  if (total && totals == Totals::refuse) {
-    CsvCursor counter(above, separator, first_line);
-    while (!counter.ended()) counter.skip_line();
-    fail<FileError>(
-        who, "line ", counter.line,
-        ": the last row looks like a total of the others; pass --totals skip to leave it out, or --totals keep");
+  std::size_t end = 0;
+  for (int k = 0; k < 4 && text.find_last_not_of(blanks) != std::string_view::npos; ++k) {
+    const std::size_t last = text.find_last_not_of(blanks);
+    const std::string_view above = text.substr(0, text.find_last_of("\r\n", last) + 1);
+    const std::string label =
+        folded(CsvCursor(text.substr(text.find_first_not_of(blanks, above.size())), separator, 0).cell());
+    if (k == 0) end = label == "```" ? above.size() : text.find_first_of("\r\n", last) + 1;
+    if (is_total(label) && totals == Totals::skip) return above.size();
+    if (is_total(label) && totals == Totals::refuse) {
+      CsvCursor counter(above, separator, first_line);
+      while (!counter.ended()) counter.skip_line();
+      fail<FileError>(who, "line ", counter.line,
+                      ": this row looks like a total of the others; pass --totals skip to end the table above it, or "
+                      "--totals keep");
+    }
+    constexpr std::array<std::string_view, 8> footers{"```", "average", "mean", "median", "min", "max", "count", "std"};
+    if (std::ranges::count(footers, label) == 0) break;
+    text = above;
   }
-  return total || label == "```" ? above.size() : text.find_first_of("\r\n", last) + 1;
+  return end;
 }
 
 }  // namespace linreg::detail

@@ -19,10 +19,11 @@ struct CsvOptions {
   std::optional<Index> skip{};           ///< The lines above the table.
   Names na{};                            ///< More words or numbers that stand for a missing value, in any column.
   Names categorical{};                   ///< Columns that are categories, whatever they hold.
-  DateOrder dates = DateOrder::unknown;  ///< For columns whose own dates do not show it.
+  DateOrder dates = DateOrder::unknown;  ///< For columns whose dates do not show it.
   Totals totals = Totals::refuse;
   Names columns{};               ///< If not empty, only these are read and checked.
-  bool keep_empty_rows = false;  ///< Takes a row of bare separators within the table as one of missing values.
+  bool comma_likely = false;     ///< Refuses 1.234 unless the file shows that the point is its decimal mark.
+  bool keep_empty_rows = false;  ///< Takes an empty row within the table as missing values, if it has the full width.
 };
 
 /// Past these a file is refused.

@@ -34,7 +34,7 @@ class CsvReader {
     }
     dialect_ = detail::find_dialect(rules_.who, window_.text(), options_);
     window_.drop_front(dialect_.first_byte);
-    line_ = dialect_.first_line;
+    rules_.first_line = line_ = dialect_.first_line;
     rules_.separator = dialect_.separator;
     if (dialect_.row_labels) rules_.cells.push_back({.name = "(row labels)"});
     for (const std::string& name : dialect_.names) rules_.cells.push_back({.name = name});
@@ -44,13 +44,18 @@ class CsvReader {
                                              : detail::join({", since line ", line_,
                                                              " was taken as a row; pass --header if it holds names"}));
     for (const std::string& name : options_.columns) choose(names_.index_of(name));
-    for (const std::string& name : options_.categorical) kinds_[cell_of(names_.index_of(name))] = ColumnKind::category;
+    for (const std::string& name : options_.categorical) make_categorical(names_.index_of(name));
     trim_end();
   }
 
   /// Of all the file's columns.
   [[nodiscard]] const ColumnNames& names() const { return names_; }
   [[nodiscard]] bool has_header() const { return dialect_.has_header; }
+
+  [[nodiscard]] bool has_row_labels() const { return dialect_.row_labels; }
+  [[nodiscard]] bool has_decimal_commas() const {
+    return std::ranges::count(rules_.cells, ',', &detail::CellRule::decimal) > 0;
+  }
 
   /// The lines above the table.
   [[nodiscard]] std::int64_t skipped_lines() const { return dialect_.skipped_lines; }
@@ -63,6 +68,12 @@ class CsvReader {
     detail::CellRule& rule = rules_.cells.at(cell_of(column));
     if (rule.output < 0) rule.output = rules_.outputs++;
     if (kind) kinds_[cell_of(column)] = kind;
+  }
+
+  /// Before the first batch: reads a column as a category, in which NA is missing if its levels are mostly numbers.
+  void make_categorical(Index column) {
+    rules_.cells.at(cell_of(column)).codes = true;
+    kinds_[cell_of(column)] = ColumnKind::category;
   }
 
   /// Before the first batch: keeps a column's cells as they were written. Returns their place in a row of `copies`.
@@ -162,8 +173,8 @@ class CsvReader {
     };
     const auto read_or_fetch = [&](Index task) {
       const auto k = static_cast<std::size_t>(task - 1);
-      if (task == 0) return window_.read_ahead();
-      if (detail::failure_of([&] { read(k, starts[k], 0); })) stretches_[k].stop = nullptr;
+      if (task == 0) window_.read_ahead();
+      if (task > 0 && detail::failure_of([&] { read(k, starts[k], 0); })) stretches_[k].stop = nullptr;
     };
     detail::parallel_for(static_cast<Index>(count) + 1, read_or_fetch, count > 1);
 
@@ -198,6 +209,7 @@ class CsvReader {
               std::back_inserter(copies_));
     for (const auto& [output, own] : rows.categories) {
       std::vector<double> codes;
+      codes.reserve(own.levels.size());
       for (std::size_t k = 0; k < own.levels.size(); ++k) {
         codes.push_back(static_cast<double>(categories_[output].code(own.levels[k], own.first_lines[k] + line_offset)));
       }

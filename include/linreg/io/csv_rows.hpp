@@ -25,7 +25,7 @@ struct CellRule {
   ColumnKind kind = ColumnKind::number;
   char decimal = 0;  ///< If 0, each cell must show it.
   DateOrder order = DateOrder::unknown;
-  bool codes = false;  ///< A category of numbers: NA is missing, and 2.0 is 2.
+  bool codes = false;  ///< A category of numbers, in which NA is missing.
   bool plain = false;  ///< Whatever std::from_chars reads whole is the value.
   std::string name{};
 };
@@ -35,6 +35,7 @@ struct RowRules {
   char separator = ',';
   bool keep_empty_rows = false;
   std::vector<CellRule> cells{};
+  std::int64_t first_line = 0;
   Index outputs = 0;
   Index copies = 0;
   Names na{};
@@ -55,6 +56,7 @@ struct RowRules {
     const bool other_mark = kind == ColumnKind::number && Readings(cell).any();
     refuse(line, column, in_quotes(cell), kind == ColumnKind::date ? " is not a date like" : " is not a number like",
            " the rest of the column; correct it, or pass ", other_mark ? "--decimal to set the decimal mark, " : "",
+           line == first_line ? "--skip if the header is lower down, " : "",
            "--na to take it as missing, --categorical to take the column as categories, or --drop to leave it out");
   }
 };
@@ -137,10 +139,7 @@ class alignas(128) CsvRows {
     bool filled = false;
     for (bool more = true; more; more = cursor.next_cell()) {
       if (const CellRule* next = read_plain_run(cursor, rule, rules_end, row); next != rule) {
-        for (; rule < next && !rules_->na_numbers.empty(); ++rule) {
-          if (rules_->is_na(row[rule->output])) row[rule->output] = missing_value;
-        }
-        rule = next;
+        clear_na(std::exchange(rule, next), next, row);
         filled = true;
         continue;
       }
@@ -158,9 +157,14 @@ class alignas(128) CsvRows {
       rules_->refuse(stop_line, rule->name, "the row ends before this column, after ", rule - rules_->cells.data(),
                      " of ", rules_->cells.size(), " cells; correct the row, or pass --separator or --skip");
     }
-    const bool bare = rule == rules_end && (rules_->cells.size() > 1 || cursor.quoted());
-    if (filled || (bare && rules_->keep_empty_rows)) lines.push_back(stop_line);
+    if (filled || (rule == rules_end && rules_->keep_empty_rows)) lines.push_back(stop_line);
     return true;
+  }
+
+  void clear_na(const CellRule* rule, const CellRule* end, double* row) const {
+    for (; rule < end && !rules_->na_numbers.empty(); ++rule) {
+      if (rules_->is_na(row[rule->output])) row[rule->output] = missing_value;
+    }
   }
 
   [[noreturn]] void refuse_long_row(const CsvCursor& cursor, std::string_view cell) const {
@@ -190,9 +194,9 @@ class alignas(128) CsvRows {
     double& value = row[rule.output] = missing_value;
     if (rule.kind == ColumnKind::free_text || rules_->is_na(cell)) return;
     if (rule.kind == ColumnKind::category) {
-      if (rule.codes && is_missing_word(cell)) return;
-      value =
-          static_cast<double>(categories[rule.output].code(rule.codes ? without_zero_decimals(cell) : cell, stop_line));
+      const std::string_view level = without_zero_decimals(cell);
+      if ((rule.codes && is_missing_word(cell)) || rules_->is_na(level)) return;
+      value = static_cast<double>(categories[rule.output].code(level, stop_line));
     } else if (const auto read = rule.kind == ColumnKind::date ? date(cell, rule) : number(cell, rule)) {
       if (!rules_->is_na(*read)) value = *read;
     } else if (!is_missing_word(cell)) {
@@ -200,10 +204,12 @@ class alignas(128) CsvRows {
     }
   }
 
+  /// 2.0 is the level 2.
   static std::string_view without_zero_decimals(std::string_view code) {
     const std::size_t mark = code.find_last_not_of('0');
-    return mark > 0 && mark < code.size() && code[mark] == '.' && is_digit(code[mark - 1]) ? code.substr(0, mark)
-                                                                                           : code;
+    return mark > 0 && mark < code.size() && code[mark] == '.' && is_digit(code[mark - 1]) && plain_number(code)
+               ? code.substr(0, mark)
+               : code;
   }
 
   [[nodiscard]] std::optional<double> number(std::string_view cell, const CellRule& rule) const {

@@ -14,13 +14,13 @@
 namespace linreg {
 
 /// How to read 01/02/2024.
-enum class DateOrder : std::uint8_t { unknown, day_first, month_first };
+enum class DateOrder : std::uint8_t { unknown, day_first, month_first, year_first };
 
 namespace detail {
 
 class DateParser {
  public:
-  /// A two-digit year is last, and from 1969 to 2068. A time with no zone is taken as UTC.
+  /// A two-digit year is from 1969 to 2068. A time with no zone is taken as UTC.
   static std::optional<double> parse(std::string_view text, DateOrder order) {
     DateParser parser(text);
     const Field first = parser.field();
@@ -32,7 +32,7 @@ class DateParser {
     if (dots && third.digits == 2 && first.digits + second.digits < 4) return std::nullopt;
     const bool month_first = first.digits == 0 || (second.digits > 0 && order == DateOrder::month_first);
     std::optional<double> days;
-    if (first.digits == 4) {
+    if (first.digits == 4 || order == DateOrder::year_first) {
       days = days_of(first, second, third);
     } else {
       days = month_first ? days_of(third, first, second) : days_of(third, second, first);

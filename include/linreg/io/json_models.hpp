@@ -192,6 +192,7 @@ struct Stored<TableModel> {
                 {"intercept", model.model().intercept()},
                 {"terms", std::move(terms)},
                 {"report", Stored<FitReport>::write(model.model().report())}};
+    out.update({{"na", model.habits().na}, {"decimal_commas", model.habits().decimal_commas}});
     if (const auto& known = model.uncertainty()) {
       out["intervals"] = {{"sigma", json_number(known->sigma)},
                           {"degrees_of_freedom", json_number(known->degrees_of_freedom)},
@@ -216,7 +217,9 @@ struct Stored<TableModel> {
             in["columns"].each(read_variable),
             std::move(terms),
             {coefficients, in["intercept"].number(), Stored<FitReport>::read(in)},
-            std::move(uncertainty)};
+            std::move(uncertainty),
+            {in.has("na") ? in["na"].each(&JsonIn::text) : Names(),
+             in.has("decimal_commas") && in["decimal_commas"].flag()}};
   }
 
  private:

@@ -49,6 +49,7 @@ class JsonIn {
   template <class Read>
   [[nodiscard]] auto each(const Read& read) const {
     std::vector<std::remove_cvref_t<std::invoke_result_t<Read, const JsonIn&>>> all;
+    all.reserve(static_cast<std::size_t>(size()));
     for (Index k = 0; k < size(); ++k)
       all.push_back(std::invoke(read, JsonIn((*value_)[all.size()], this, std::to_string(k))));
     return all;

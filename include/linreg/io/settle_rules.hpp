@@ -66,7 +66,9 @@ class RuleSettler {
       all.first += mark == '.' ? 1 : 0;
       all.second += mark == ',' ? 1 : 0;
     }
-    file_mark_ = all.first > 0 && all.second > 0 ? '\0' : all.choose('.', ',', rules_->separator == ',' ? '.' : '\0');
+    file_mark_ = all.first > 0 && all.second > 0
+                     ? '\0'
+                     : all.choose('.', ',', rules_->separator == ',' && !options_->comma_likely ? '.' : '\0');
   }
 
   [[nodiscard]] char mark(const ColumnSurvey& survey) const {
@@ -81,13 +83,21 @@ class RuleSettler {
 
   void decide(CellRule& rule, const ColumnSurvey& survey, std::optional<ColumnKind> given) const {
     rule.kind = given.value_or(survey.kind());
-    rule.codes = given == ColumnKind::category && survey.kind() == ColumnKind::number && !survey.empty();
+    rule.codes = rule.codes && survey.kind() == ColumnKind::number && !survey.empty();
     rule.decimal = mark(survey);
-    // Where semicolons do not hint at a decimal comma, 1.234 has a decimal point.
-    if (rule.decimal == 0 && rules_->separator != ';' && survey.marks.doubted && !survey.has_commas) rule.decimal = '.';
+    // 1.234 has a decimal point, unless semicolons or a 950 beside it hint at grouped thousands.
+    const bool points_likely =
+        rules_->separator != ';' && !options_->comma_likely && !(survey.marks.doubted && survey.has_bare_numbers);
+    if (rule.decimal == 0 && points_likely && survey.marks.doubted && !survey.has_commas) rule.decimal = '.';
+    rule.plain = rule.kind == ColumnKind::number && (rule.decimal == '.' || (rule.decimal == 0 && points_likely)) &&
+                 rule.copy < 0;
     rule.order = survey.orders.choose(DateOrder::day_first, DateOrder::month_first, options_->dates);
-    const bool points = rule.decimal == '.' || (rule.decimal == 0 && rules_->separator != ';');
-    rule.plain = rule.kind == ColumnKind::number && points && rule.copy < 0;
+    if (rule.kind == ColumnKind::date && survey.has_dashed_pairs && options_->dates == DateOrder::year_first)
+      rule.order = options_->dates;
+    if (rule.kind == ColumnKind::date && survey.has_dashed_pairs && rule.order == DateOrder::unknown) {
+      fail<FileError>(rules_->who, "column ", in_quotes(rule.name), ": dates like ", in_quotes(survey.some_date()),
+                      " could have their year first or last; pass --dates ymd, dmy or mdy");
+    }
     if (!given && rule.kind == ColumnKind::category && survey.has_unit()) {
       rules_->refuse(
           survey.first_word_line, rule.name, in_quotes(survey.first_word),

@@ -39,6 +39,8 @@ struct Table {
   [[nodiscard]] Index rows() const { return values.rows(); }
   [[nodiscard]] const Column& column(Index j) const { return columns[static_cast<std::size_t>(j)]; }
 
+  [[nodiscard]] std::int64_t line(Index i) const { return lines[static_cast<std::size_t>(i)]; }
+
   [[nodiscard]] Names names() const {
     Names all;
     for (const Column& each : columns) all.push_back(each.name);

@@ -21,6 +21,12 @@ struct Variable {
   std::optional<double> fill{};  ///< Stands in for a missing value. For a category it is a level's position.
 };
 
+/// What the file that a model was fitted on suggests of the files to come.
+struct Habits {
+  Names na{};  ///< Words and numbers that stood for a missing value.
+  bool decimal_commas = false;
+};
+
 /// A number, or the text of a level or a date.
 class Value {
  public:
@@ -48,12 +54,13 @@ class TableModel {
  public:
   /// The model has a coefficient for each term, and the terms use only the variables and their levels.
   TableModel(Term target, std::vector<Variable> variables, Terms terms, LinearModel<double> model,
-             std::optional<Uncertainty> uncertainty = {})
+             std::optional<Uncertainty> uncertainty = {}, Habits habits = {})
       : target_(std::move(target)),
         variables_(std::move(variables)),
         terms_(std::move(terms)),
         model_(std::move(model)),
-        uncertainty_(std::move(uncertainty)) {
+        uncertainty_(std::move(uncertainty)),
+        habits_(std::move(habits)) {
     detail::check_count(name, "coefficients", model_.features(), std::ssize(terms_), "term");
     if (uncertainty_) uncertainty_->check(name, model_.features());
     std::map<std::string_view, std::set<std::string_view>> known;
@@ -93,6 +100,8 @@ class TableModel {
   [[nodiscard]] const std::optional<Uncertainty>& uncertainty() const& { return uncertainty_; }
   [[nodiscard]] std::optional<Uncertainty> uncertainty() && { return std::move(uncertainty_); }
 
+  [[nodiscard]] Habits habits() const { return habits_; }
+
   /// Throws for a value that is absent, an unknown level, or a number outside a function's domain. Other names are
   /// ignored.
   [[nodiscard]] double predict_one(const Record& record) const {
@@ -122,8 +131,9 @@ class TableModel {
       if (!detail::is_nan(own.values(row, j))) continue;
       const std::string text = table.text(row, table.index_of(own.column(j).name));
       const std::string column = "column " + detail::in_quotes(own.column(j).name);
-      return text.empty() ? column + " has no value"
-                          : column + " has " + detail::in_quotes(text) + ", a level that the fit did not see";
+      return text.empty() || own.column(j).kind != ColumnKind::category
+                 ? column + " has no value"
+                 : column + " has " + detail::in_quotes(text) + ", a level that the fit did not see";
     }
     const Matrix<double> values = TermValues(own, terms_).of({&row, 1});
     for (Index t = 0; const Term& term : terms_) {
@@ -163,6 +173,10 @@ class TableModel {
   [[nodiscard]] Table conformed(const Table& table) const {
     const ColumnNames names(table.names(), name);
     Table own{{}, Table::Values(table.rows(), std::ssize(variables_))};
+    std::vector<double> na_numbers;
+    na_numbers.reserve(habits_.na.size());
+    for (const std::string& word : habits_.na)
+      na_numbers.push_back(detail::plain_number(word).value_or(detail::undefined));
     for (Index j = 0; const auto& [column, fill] : variables_) {
       const Index source = names.index_of(column.name);
       const Column& given = table.column(source);
@@ -181,7 +195,7 @@ class TableModel {
       own.columns.push_back(column);
       own.values.col(j++) =
           table.values.col(source).unaryExpr([&, stand_in = fill.value_or(detail::undefined)](double value) {
-            if (detail::is_nan(value)) return stand_in;
+            if (detail::is_nan(value) || (!category && std::ranges::count(na_numbers, value) > 0)) return stand_in;
             return category ? codes[static_cast<std::size_t>(value)] : value;
           });
     }
@@ -219,6 +233,7 @@ class TableModel {
   Terms terms_;
   LinearModel<double> model_;
   std::optional<Uncertainty> uncertainty_;
+  Habits habits_;
 };
 
 }  // namespace linreg

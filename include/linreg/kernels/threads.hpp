@@ -81,7 +81,10 @@ inline void share_tasks(Index count, Callback<void(Index)> task) {
 /// within another, the caller's included, this one is serial.
 inline void parallel_for(Index count, Callback<void(Index)> task, [[maybe_unused]] bool in_parallel = true) {
 #ifdef _OPENMP
-  if (count > 1 && in_parallel && omp_in_parallel() == 0 && omp_get_max_threads() > 1) return share_tasks(count, task);
+  if (count > 1 && in_parallel && omp_in_parallel() == 0 && omp_get_max_threads() > 1) {
+    share_tasks(count, task);
+    return;
+  }
 #endif
   for (Index i = 0; i < count; ++i) task(i);
 }

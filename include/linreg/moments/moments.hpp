@@ -140,10 +140,8 @@ class Moments {
   /// The totals, in the form that solvers take.
   [[nodiscard]] Sums sums() const { return cascade_.total(features_, targets_); }
 
-  /// For the library: multiplies the weight of every row so far by a factor above 0 and at most 1.
-  void forget(detail::Checked /*tag*/, double factor) {
-    if (factor < 1 && rows() > 0) cascade_.collapse().forget(factor);
-  }
+  /// For the library: the totals themselves, once there is some row.
+  Sums& sums(detail::Checked /*tag*/) { return cascade_.collapse(); }
 
  private:
   static constexpr const char* name = "Moments";

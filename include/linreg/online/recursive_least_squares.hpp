@@ -25,7 +25,16 @@ class RecursiveFit {
   template <Sample XType = detail::Braced>
   [[nodiscard]] Status try_push(const XType& x, double y, double weight = 1) {
     const Status status = seen_.try_add(x, y, weight);
-    if (status == Status::ok && weight > 0) seen_.forget(detail::Checked{}, forgetting_);
+    if (status != Status::ok || weight == 0 || forgetting_ == 1) return status;
+    auto& sums = seen_.sums(detail::Checked{});
+    idle_rows_ =
+        sums.at_means(detail::sample_of<Scalar>(x), detail::epsilon<Scalar>) ? std::min(idle_rows_ + 1, long_idle) : 0;
+    if (idle_rows_ < long_idle) {
+      sums.forget(forgetting_);
+    } else {
+      // What is known of the slopes has faded to rounding level. Any more, and they would be lost.
+      sums.weight = detail::normalised(sums.weight * detail::as<detail::Wider<Scalar>>(forgetting_));
+    }
     return status;
   }
 
@@ -38,10 +47,13 @@ class RecursiveFit {
   static constexpr const char* name = "RecursiveLeastSquares";
 
  private:
+  static constexpr int long_idle = 8;  // More rows than lie at the means by chance.
+
   // The sums are kept ready for the next row, so the newest row's weight and alpha both hold one factor of forgetting.
   Moments<Scalar, Features> seen_;
   double forgetting_;
   detail::LeastSquares problem_;
+  int idle_rows_ = 0;
 };
 
 /// Minimises the sum of forgetting^age times each squared residual, plus alpha |w|². The newest row has age 0.

@@ -61,7 +61,7 @@ class RollingFit {
   template <class Values>
   static Values& asked(Values& values, std::string_view field) {
     if (values.rows() == 0) detail::fail<SettingError>("RollingRegression", field, " was not set, so the fit has none");
-    return values;
+    return values;  // NOLINT(*-const-ref-from-parameter): it is always a member.
   }
 
   detail::WindowResults<Scalar> all_;
