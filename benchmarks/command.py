@@ -34,7 +34,14 @@ def write_table(shape: Shape, decimals: int | None, file: Path) -> Array:
 def fit(shape: Shape, decimals: int | None, folder: Path) -> Contest:
     file = folder / "table.csv"
     slopes = write_table(shape, decimals, file)
-    peers = {"polars, to read alone": python(lambda: pl.read_csv(file), lambda _: slopes)}
+
+    def read_and_solve() -> Array:
+        table = pl.read_csv(file).with_columns(one=1.0)
+        X = table.drop("y").to_numpy()
+        return np.asarray(np.linalg.solve(X.T @ X, X.T @ table["y"].to_numpy())[:-1])
+
+    read_alone = python(lambda: pl.read_csv(file), lambda _: slopes)
+    peers = {"polars, to read alone": read_alone} if decimals == 6 else {"polars and NumPy raw": python(read_and_solve)}
     return Contest(partial(run_fit, file), peers, lambda result: np.abs(result - slopes).max(), 1e-11)
 
 

@@ -9,6 +9,10 @@
 
 #include "options.hpp"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace cli {
 namespace {
 
@@ -192,6 +196,11 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) try {
   std::ios::sync_with_stdio(false);
+#ifdef __GLIBC__
+  // Or each batch's matrices go back to the system, and the next batch faults them in again.
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+#endif
   return cli::run(argc, argv);
 } catch (const std::bad_alloc&) {
   std::cerr << "linreg: out of memory; a model of squared error without --report or --se streams its file\n";

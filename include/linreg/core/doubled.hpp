@@ -38,7 +38,7 @@ using TotalOf = std::conditional_t<is_doubled<Real>, Doubled, double>;
 
 /// a + b exactly (Knuth).
 template <class T>
-LINREG_INLINE Pair<T> exact_sum(const T& left, const T& right) {
+LINREG_INLINE inline Pair<T> exact_sum(const T& left, const T& right) {
   const T a = pinned(left);
   const T b = pinned(right);
   const T sum = pinned(a + b);
@@ -49,7 +49,7 @@ LINREG_INLINE Pair<T> exact_sum(const T& left, const T& right) {
 
 /// a + b exactly, given |a| >= |b| (Dekker).
 template <class T>
-LINREG_INLINE Pair<T> exact_ordered_sum(const T& a, const T& smaller) {
+LINREG_INLINE inline Pair<T> exact_ordered_sum(const T& a, const T& smaller) {
   const T b = pinned(smaller);
   const T sum = pinned(a + b);
   return {sum, b - pinned(sum - a)};
@@ -57,30 +57,30 @@ LINREG_INLINE Pair<T> exact_ordered_sum(const T& a, const T& smaller) {
 
 /// a b, with a low part that may be a few times larger than half a unit of the high part.
 template <class T>
-LINREG_INLINE Pair<T> operator*(const Pair<T>& a, const Pair<T>& b) {
+LINREG_INLINE inline Pair<T> operator*(const Pair<T>& a, const Pair<T>& b) {
   const T product = pinned(a.high * b.high);
   const T error = product_error(a.high, b.high, product);
   return {product, multiply_add(a.low, b.high, multiply_add(a.high, b.low, error))};
 }
 
 template <class T>
-LINREG_INLINE Pair<T> operator+(const Pair<T>& a, const Pair<T>& b) {
+LINREG_INLINE inline Pair<T> operator+(const Pair<T>& a, const Pair<T>& b) {
   const Pair<T> sum = exact_sum(a.high, b.high);
   return exact_ordered_sum(sum.high, sum.low + (a.low + b.low));
 }
 
 template <class T>
-LINREG_INLINE Pair<T> operator-(const Pair<T>& a) {
+LINREG_INLINE inline Pair<T> operator-(const Pair<T>& a) {
   return {-a.high, -a.low};
 }
 
 template <class T>
-LINREG_INLINE Pair<T> operator-(const Pair<T>& a, const Pair<T>& b) {
+LINREG_INLINE inline Pair<T> operator-(const Pair<T>& a, const Pair<T>& b) {
   return a + -b;
 }
 
 template <class T>
-LINREG_INLINE Pair<T> operator/(const Pair<T>& a, const Pair<T>& b) {
+LINREG_INLINE inline Pair<T> operator/(const Pair<T>& a, const Pair<T>& b) {
   const T quotient = pinned(a.high / b.high);
   const Pair<T> remainder = a - b * Pair<T>{quotient, T{}};
   return exact_ordered_sum(quotient, remainder.high / b.high);
@@ -88,31 +88,47 @@ LINREG_INLINE Pair<T> operator/(const Pair<T>& a, const Pair<T>& b) {
 
 /// a b + c, leaving the low part to grow. Adding the result to anything renormalises it.
 template <class T>
-LINREG_INLINE Pair<T> multiply_add(const Pair<T>& a, const Pair<T>& b, const Pair<T>& c) {
+LINREG_INLINE inline Pair<T> multiply_add(const Pair<T>& a, const Pair<T>& b, const Pair<T>& c) {
   const Pair<T> product = a * b;
   const Pair<T> sum = exact_sum(c.high, product.high);
   return {sum.high, c.low + (sum.low + product.low)};
 }
 
+/// sum += a b, where the sum stays above twice anything added to it. The part of the product that it took in is then
+/// one exact subtraction away: five or six operations, where the general compensated step takes twelve.
+template <class T, class Factor>
+LINREG_INLINE inline void add_below(Pair<T>& sum, const Factor& a, const Pair<T>& b) {
+  const auto step = [&](const T& factor, const auto& with_rest) LINREG_INLINE {
+    const T high = pinned(multiply_add(factor, b.high, sum.high));
+    const T left_out = product_error(factor, b.high, pinned(high - sum.high));
+    sum = {high, sum.low + with_rest(multiply_add(factor, b.low, left_out))};
+  };
+  if constexpr (std::same_as<Factor, T>) {
+    step(a, [](const T& low) LINREG_INLINE { return low; });
+  } else {
+    step(a.high, [&](const T& low) LINREG_INLINE { return multiply_add(a.low, b.high, low); });
+  }
+}
+
 template <class T>
-LINREG_INLINE Pair<T> pinned(const Pair<T>& value) {
+LINREG_INLINE inline Pair<T> pinned(const Pair<T>& value) {
   return value;
 }
 
 /// The value with its low part back below half a unit of its high part.
 template <class T>
-LINREG_INLINE T normalised(const T& value) {
+LINREG_INLINE inline T normalised(const T& value) {
   return value;
 }
 
 template <class T>
-LINREG_INLINE Pair<T> normalised(const Pair<T>& value) {
+LINREG_INLINE inline Pair<T> normalised(const Pair<T>& value) {
   return exact_sum(value.high, value.low);
 }
 
 /// Converts between float, double and Doubled.
 template <class To, class From>
-LINREG_INLINE To as(const From& value) {
+LINREG_INLINE inline To as(const From& value) {
   if constexpr (std::same_as<To, From>) {
     return value;
   } else if constexpr (is_doubled<From>) {

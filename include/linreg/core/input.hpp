@@ -6,6 +6,7 @@
 #include <concepts>
 #include <initializer_list>
 #include <iterator>
+#include <optional>
 #include <string_view>
 #include <type_traits>
 
@@ -202,8 +203,7 @@ class Input {
     if constexpr (StoredEigen<T, Scalar> || StoredList<T, Scalar>) {
       view_ = strided(argument);
     } else if constexpr (Sample<T>) {
-      evaluate(who, argument);
-      view_ = strided(storage_);
+      view_ = strided(storage_.emplace(evaluate(who, argument)));
     }
   }
 
@@ -219,33 +219,34 @@ class Input {
   [[nodiscard]] View<Scalar> column() const { return view_.rows == 1 ? view_.transposed() : view_; }
 
  private:
-  void evaluate(std::string_view /*who*/, const EigenDense auto& expression) {
-    storage_ = expression.template cast<Scalar>().matrix();
+  static Matrix<Scalar> evaluate(std::string_view /*who*/, const EigenDense auto& expression) {
+    return expression.template cast<Scalar>().matrix();
   }
 
-  void evaluate(std::string_view /*who*/, Number auto value) { storage_.setConstant(1, 1, static_cast<Scalar>(value)); }
-
-  void evaluate(std::string_view /*who*/, const NumberList auto& list) {
-    storage_.resize(std::ssize(list), 1);
-    Index i = 0;
-    for (const auto value : list) storage_(i++, 0) = static_cast<Scalar>(value);
+  static Matrix<Scalar> evaluate(std::string_view /*who*/, Number auto value) {
+    return Matrix<Scalar>::Constant(1, 1, static_cast<Scalar>(value));
   }
 
-  void evaluate(std::string_view who, const RowList auto& rows) {
-    storage_.resize(std::ssize(rows), std::size(rows) == 0 ? 0 : std::ssize(*std::begin(rows)));
-    Index i = 0;
-    for (const auto& row : rows) {
-      if (std::ssize(row) != storage_.cols()) {
-        fail<ShapeError>(who, "row ", i, " has ", std::ssize(row), " values but row 0 has ", storage_.cols(),
+  static Matrix<Scalar> evaluate(std::string_view /*who*/, const NumberList auto& list) {
+    Matrix<Scalar> column(std::ssize(list), 1);
+    for (Index i = 0; const auto value : list) column(i++, 0) = static_cast<Scalar>(value);
+    return column;
+  }
+
+  static Matrix<Scalar> evaluate(std::string_view who, const RowList auto& rows) {
+    Matrix<Scalar> table(std::ssize(rows), std::size(rows) == 0 ? 0 : std::ssize(*std::begin(rows)));
+    for (Index i = 0; const auto& row : rows) {
+      if (std::ssize(row) != table.cols()) {
+        fail<ShapeError>(who, "row ", i, " has ", std::ssize(row), " values but row 0 has ", table.cols(),
                          "; every row needs the same number");
       }
-      Index j = 0;
-      for (const auto value : row) storage_(i, j++) = static_cast<Scalar>(value);
+      for (Index j = 0; const auto value : row) table(i, j++) = static_cast<Scalar>(value);
       ++i;
     }
+    return table;
   }
 
-  Matrix<Scalar> storage_;
+  std::optional<Matrix<Scalar>> storage_;  ///< Even an empty matrix would cost a call to free.
   View<Scalar> view_;
 };
 

@@ -10,7 +10,6 @@
 
 #include "linreg/features/map_values.hpp"
 #include "linreg/features/monomials.hpp"
-#include "linreg/moments/frames.hpp"
 
 namespace linreg {
 namespace detail {
@@ -20,19 +19,15 @@ inline Names wrap_names(std::string_view function, Names names) {
   return names;
 }
 
-/// function(x) for each value, once all are known to be finite and in its domain.
-template <class XType, class InDomain, class Function>
-auto map_domain(std::string_view who, const XType& X, const InDomain& in_domain, std::string_view rule,
-                const Function& function) {
-  const Arguments<ScalarOf<XType>> arguments(who, X);
-  const auto& data = arguments.data();
-  const Buffer<Range> ranges = data.rows() == 0 ? Buffer<Range>() : column_ranges(data);
-  for (Index j = 0; j < ranges.size(); ++j) {
-    for (Index i = 0; !in_domain(ranges[j].lowest) && i < data.rows(); ++i) {
-      if (!in_domain(data.X(i, j))) fail_on_value(who, data.X(i, j), i, j, rule);
-    }
-  }
-  return map_values(who, data.X, [&](auto value, Index /*i*/, Index /*j*/) { return function(value); });
+/// function(x) for each value. Outside its domain that is not finite.
+template <class XType, class Function>
+auto map_domain(std::string_view who, const XType& X, std::string_view rule, const Function& function) {
+  const Input<ScalarOf<XType>> input(who, X);
+  return map_values(who, input.view(), [&](auto value, Index i, Index j) {
+    const auto result = function(value);
+    if (!is_finite(result)) fail_on_value(who, value, i, j, is_finite(value) ? rule : "every value must be finite");
+    return result;
+  });
 }
 
 }  // namespace detail
@@ -66,9 +61,7 @@ struct Product {
 struct Log {
   template <Numbers XType = detail::Braced>
   [[nodiscard]] auto transform(const XType& X) const {
-    return detail::map_domain(
-        "Log", X, [](double x) { return x > 0; }, "a logarithm needs a value above 0",
-        [](auto x) { return std::log(x); });
+    return detail::map_domain("Log", X, "a logarithm needs a value above 0", [](auto x) { return std::log(x); });
   }
 
   [[nodiscard]] static Names names(const Names& inputs) { return detail::wrap_names("log", inputs); }
@@ -80,9 +73,8 @@ struct Log {
 struct Sqrt {
   template <Numbers XType = detail::Braced>
   [[nodiscard]] auto transform(const XType& X) const {
-    return detail::map_domain(
-        "Sqrt", X, [](double x) { return x >= 0; }, "a square root needs a value of at least 0",
-        [](auto x) { return std::sqrt(x); });
+    return detail::map_domain("Sqrt", X, "a square root needs a value of at least 0",
+                              [](auto x) { return std::sqrt(x); });
   }
 
   [[nodiscard]] static Names names(const Names& inputs) { return detail::wrap_names("sqrt", inputs); }

@@ -21,8 +21,8 @@ class RuleSettler {
 
   /// Surveys the window's first rows, and more of them while a column is in doubt, for which it calls extend().
   void settle(const TextWindow& window, std::int64_t line, Callback<void()> extend) {
-    // The first sample takes a few milliseconds, and the last what a stream may hold in memory.
-    constexpr std::size_t first_cells = 20'000;
+    // The first sample takes under a millisecond, and the last what a stream may hold in memory.
+    constexpr std::size_t first_cells = 5'000;
     constexpr std::size_t most_bytes = 32 << 20;
     std::vector<bool> open(surveys_.size());
     for (std::size_t j = 0; j < open.size(); ++j) open[j] = rules_->cells[j].output >= 0;

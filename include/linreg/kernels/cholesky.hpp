@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdint>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 #include "linreg/core/buffer.hpp"
@@ -58,8 +59,8 @@ class Cholesky {
   void solve_lower(Real* x) const {
     dispatch([&]<class Target>(Target) LINREG_INLINE {
       for (Index k = 0; k < rank_; ++k) {
-        x[k] = x[k] * pivots_[k].reciprocal;
-        add_multiple<Target>(rank_ - k - 1, -x[k], below(k), x + k + 1);
+        const Real value = x[k] = x[k] * pivots_[k].reciprocal;
+        add_multiple<Target>(rank_ - k - 1, -value, below(k), x + k + 1);
       }
     });
   }
@@ -112,7 +113,10 @@ class Cholesky {
       return static_cast<std::int64_t>(bits) + exponent(k) * (std::int64_t{2} << (mantissa_bits - dropped_bits));
     };
     Index best = rank_;
-    for (Index k = rank_ + 1; k < end_; ++k) best = log_size(k) > log_size(best) ? k : best;
+    std::int64_t largest = log_size(best);
+    for (Index k = rank_ + 1; k < end_; ++k) {
+      if (log_size(k) > largest) std::tie(best, largest) = std::pair(k, log_size(k));
+    }
     return best;
   }
 
@@ -156,9 +160,8 @@ class Cholesky {
     const Index k = rank_++;
     dispatch([&]<class Target>(Target) LINREG_INLINE {
       Real* column = cells_.column(k);
-      for (Index j = panel_start_; j < k; ++j) {
-        add_multiple<Target>(end_ - rank_, cells_(k, j), cells_.column(j) + rank_, column + rank_);
-      }
+      const View<Real> panel{cells_.column(panel_start_) + k, end_ - k, k - panel_start_, 1, size()};
+      add_combination<Target>(panel.middle_rows(1, end_ - rank_), panel.transposed(), column + rank_);
       column[k] = square_root(pivots_[k].unexplained);
       const Real reciprocal = as<Real>(1.0) / column[k];
       pivots_[k].reciprocal = reciprocal;

@@ -64,7 +64,10 @@ void copy_tile(View<Scalar> source, Index first, Tile<Word> to) {
   });
   if (done == to.rows) return;
   for (Index j = 0; j < from.columns; ++j) {
-    for (Index i = done; i < to.rows; ++i) to.set(i, j, i < from.rows ? static_cast<Word>(from(i, j)) : Word{0});
+    const Scalar* values = &from(0, j);
+    Word* column = to.column(j);
+    for (Index i = done; i < from.rows; ++i) column[i] = static_cast<Word>(values[i * from.row_step]);
+    for (Index i = from.rows; i < to.rows; ++i) column[i] = pinned(Word{0});  // Too few to be worth a call to memset.
   }
 }
 

@@ -92,13 +92,9 @@ class GramKernel {
     }
   }
 
-  /// As the sum always outweighs the product, the part of the product that it took in is one exact subtraction
-  /// away: six operations, where the general compensated step takes twelve.
   LINREG_INLINE static void add_product(Pack& sum, const Pack& a, const Pack& b) {
     if constexpr (is_doubled<Real>) {
-      const auto high = pinned(multiply_add(a.high, b.high, sum.high));
-      const auto left_out = product_error(a.high, b.high, pinned(high - sum.high));
-      sum = {high, sum.low + multiply_add(a.low, b.high, multiply_add(a.high, b.low, left_out))};
+      add_below(sum, a, b);
     } else {
       sum = multiply_add(a, b, sum);
     }

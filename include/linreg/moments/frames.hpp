@@ -19,7 +19,7 @@ using SampleRows = Buffer<Index, most_samples>;
 /// A few evenly spread rows that count.
 template <class Scalar>
 SampleRows sample_rows(const Dataset<Scalar>& data) {
-  const Index stripes = std::min(std::clamp(data.rows() / 32, Index{3}, most_samples), data.rows());
+  const Index stripes = std::min(std::clamp(data.rows() / 128, Index{3}, most_samples), data.rows());
   SampleRows rows(stripes);
   Index count = 0;
   for (Index stripe = 0; stripe < stripes; ++stripe) {

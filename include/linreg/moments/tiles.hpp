@@ -44,7 +44,7 @@ class TileReader {
   using Word = WordOf<Real>;
 
   TileReader(const Dataset<Scalar>& data, const Tiling& tiling)
-      : data_(data), height_(tiling.height), storage_(height_, data.columns() + 2 + expansion_columns(data)) {
+      : data_(data), height_(tiling.height), storage_(height_, data.columns() + 3 + expansion_columns(data)) {
     const Tile<Real> ones = part(storage_.tile(height_), roots_column());
     fill_column(ones, as<Real>(1.0));
   }
@@ -97,6 +97,12 @@ class TileReader {
   /// A column for the caller's own use.
   [[nodiscard]] Tile<Real> spare() const { return part(tile_, roots_column() + 1); }
 
+  [[nodiscard]] Tile<Doubled> doubled_spare() const
+    requires std::same_as<Real, double>
+  {
+    return {spare().data, tile_.rows, 1, tile_.stride, tile_.stride};
+  }
+
   /// Where the next tile lies in memory, if fetching it early would pay.
   [[nodiscard]] Lookahead next() {
     // Data that fits a second-level cache or two needs no help, and a tile that does not would be gone when wanted.
@@ -126,7 +132,7 @@ class TileReader {
   /// Derived columns would soon overflow a float, so no pass reads them as floats.
   Tile<Real> expanded() {
     if constexpr (std::same_as<Word, double>) {
-      const Tile<Real> inputs = tile_.middle_columns(roots_column() + 2, data_.X.columns);
+      const Tile<Real> inputs = tile_.middle_columns(roots_column() + 3, data_.X.columns);
       const Tile<Real> scratch = inputs.middle_columns(inputs.columns, data_.expansion->scratch_columns());
       data_.expansion->expand(borrow_tile(data_.X, first_, inputs.high()), data_.window, scratch, feature_part());
     }

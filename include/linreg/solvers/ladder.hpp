@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "linreg/kernels/products.hpp"
+#include "linreg/kernels/residual.hpp"
 #include "linreg/moments/tiles.hpp"
 
 namespace linreg::detail {
@@ -74,6 +75,23 @@ Grid<Real> normal_products(
   };
   const Tiling tiling = normal_tiling<Real>(data, vectors.columns());
   return sum_over_tiles<Real, Scalar, Real>(data, tiling, vectors.rows(), vectors.columns(), add);
+}
+
+/// For each target, the products of its residuals with the features, and then one place further on their sum.
+template <std::same_as<double> Scalar>
+Grid<Doubled> sum_residual_products(const Dataset<Scalar>& data, const Buffer<ResidualForm>& forms) {
+  const auto add = [&](TileReader<double, Scalar>& reader, Grid<Doubled>& sums) {
+    const Tile<double> X = reader.features();
+    const Tile<double> Y = reader.targets();
+    for (Index t = 0; t < forms.size(); ++t) {
+      add_residual_products(X, Y.middle_columns(t, 1), reader.weights(), forms[t], reader.doubled_spare(),
+                            sums.column(t), t == 0 ? reader.next() : Lookahead{});
+    }
+  };
+  auto tiling = Tiling::streaming<double>(data.rows(), data.columns());
+  tiling =
+      Tiling::of(data.rows(), std::max(tiling.height, Index{256}), 2 * data.rows() * data.columns() * forms.size());
+  return sum_over_tiles<double, Scalar, Doubled>(data, tiling, data.columns() + 1, forms.size(), add);
 }
 
 }  // namespace linreg::detail

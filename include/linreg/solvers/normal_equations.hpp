@@ -61,8 +61,9 @@ class NormalEquations {
   }
 
   /// Corrects the solution with its residuals: one pass over the data. Returns whether that still helped.
-  bool refine(const Dataset<Scalar>& data) {
-    const Grid<Wider<Scalar>> gradients = residual_products(data);
+  bool refine(const Dataset<Scalar>& data, bool each) {
+    const double blur = std::exchange(refined_, true) ? 0 : unframed_blur(data, each);
+    const Grid<Wider<Scalar>> gradients = blur > 0 ? unframed_products(data) : residual_products(data);
     bool helped = false;
     Array<Real> step(p_);
     for (Index t = 0; t < targets_.size(); ++t) {
@@ -76,7 +77,7 @@ class NormalEquations {
       const double size = advance(t, step, as<Real>(total) / sums_.weight);
       helped = helped || size < target.last_step / 2;
       target.last_step = size;
-      target.error = system_.contraction() * size;
+      target.error = system_.contraction() * size + blur * (scaled_norm(t) + target_noise(t));
     }
     return helped;
   }
@@ -207,6 +208,51 @@ class NormalEquations {
     return std::sqrt(squares);
   }
 
+  /// The relative error that residuals from unshifted columns would leave, or 0 if those cannot serve.
+  [[nodiscard]] double unframed_blur(const Dataset<Scalar>& data, bool each) const {
+    if (!std::same_as<Scalar, double> || is_doubled<Real> || data.weights.given() || data.expansion != nullptr)
+      return 0;
+    double offset_squares = 1;
+    for (Index j = 0; j < sums_.size(); ++j) {
+      const ColumnMoments& column = sums_.columns[j];
+      if (std::abs(column.exponent) > 200 || column.gross == 0) return 0;
+      offset_squares = std::max(offset_squares, square(column.mean.high) * as<double>(sums_.weight) / column.gross);
+    }
+    const double blur = 32 * epsilon<double> * system_.contraction() * offset_squares;
+    return blur < (each ? epsilon<double> : promised_error<double>) / 1024 ? blur : 0;
+  }
+
+  /// What `residual_products` gives, where `unframed_blur` allows.
+  [[nodiscard]] Grid<Wider<Scalar>> unframed_products(const Dataset<Scalar>& data) const {
+    if constexpr (std::same_as<Scalar, double> && !is_doubled<Real>) {
+      const auto scale = [&](Index j) { return power_of_two(-sums_.columns[j].exponent); };
+      Buffer<double> norms(sums_.size());
+      for (Index j = 0; j < sums_.size(); ++j) norms[j] = sums_.uncentred_norm(j) / scale(j);
+      Grid<Doubled> factors(p_ + 1, targets_.size());
+      Buffer<ResidualForm> forms(targets_.size());
+      for (Index t = 0; t < targets_.size(); ++t) {
+        double bound = norms[p_ + t] * scale(p_ + t);
+        factors(p_, t) = {scale(p_ + t), 0};
+        for (Index j = 0; j < p_; ++j) {
+          factors(j, t) = {-slopes_(j, t).high * scale(j), -slopes_(j, t).low * scale(j)};
+          bound += std::abs(factors(j, t).high) * norms[j];
+        }
+        forms[t] = {factors.column(t), norms.data(), -targets_[t].intercept, 3 * bound};
+      }
+      Grid<Doubled> products = sum_residual_products(data, forms);
+      for (Index t = 0; t < targets_.size(); ++t) {
+        const Doubled total = products(sums_.size(), t) = products(p_ + 1, t);
+        for (Index j = 0; j < p_; ++j) {
+          products(j, t) = times_power_of_two(products(j, t), -sums_.columns[j].exponent) -
+                           as<Doubled>(sums_.columns[j].mean.high) * total;
+        }
+      }
+      return products;
+    } else {
+      return {};
+    }
+  }
+
   /// The product of each column, and of the column of ones, with each target's residuals.
   [[nodiscard]] Grid<Wider<Scalar>> residual_products(const Dataset<Scalar>& data) const {
     using Fine = Wider<Scalar>;
@@ -247,6 +293,7 @@ class NormalEquations {
   Array<double> noise_;
   double data_share_ = 0;
   GramSystem<Real, Room> system_;
+  bool refined_ = false;
   double intercept_gain_ = 0;  ///< The error of the scaled intercept for each unit of error in the slopes.
   Grid<Doubled, Room> slopes_;
   Array<Target> targets_;

@@ -53,7 +53,7 @@ class TallSolver {
         if (last) break;
         return false;
       }
-      helping = equations.refine(*data_);
+      helping = equations.refine(*data_, small);
     }
     const Method fast = passes == 0 ? Method::cholesky : Method::refined_cholesky;
     solution = equations.solution(last ? Method::doubled_cholesky : fast, passes);
