@@ -130,6 +130,8 @@ def workloads() -> list[Workload]:
     easy = {Shape(n, p, order): target for (n, p), target in targets_by_shape.items() for order in orders}
     for n, p in [(4_000_000, 8), (1_000_000, 32), (500_000, 100)]:
         easy |= {Shape(n, p, dtype="float32"): 3, Shape(n, p, weighted=True): 3}
+    odd = [(30, 3), (1_000, 17), (1_024, 257), (10**7, 1), (10**7, 3), (2**20, 17), (2**18, 65), (8_192, 2_000)]
+    easy |= {Shape(n, p): 1 for n, p in odd}
     tall = [Shape(10_000, 20), Shape(4_000_000, 8), Shape(1_000_000, 32), Shape(500_000, 100), Shape(50_000, 1_000)]
     hard = [replace(shape, condition=condition) for condition in (1e9, np.inf) for shape in tall]
     middling = [replace(shape, condition=1e5) for shape in tall]

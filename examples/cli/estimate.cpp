@@ -57,7 +57,7 @@ struct ScaledSVR {
   }
 };
 
-Estimate fit_svr(const FitOptions& o, const Sample& sample, const Progress& progress) {
+Estimate fit_svr(const FitOptions& o, const TermRows& sample, const Progress& progress) {
   const auto at = [&](double alpha) { return ScaledSVR{{o.epsilon, 0.5 / alpha, o.intercept}, o.standardize}; };
   if (o.alpha && *o.alpha <= 0) throw SettingError("--alpha must be above 0 for svr");
   if (o.alpha) return {at(*o.alpha).fit(sample.X(), sample.y(), sample.weights()), o.alpha};
@@ -76,7 +76,7 @@ Estimate fit_svr(const FitOptions& o, const Sample& sample, const Progress& prog
 
 }  // namespace
 
-Estimate estimate(const FitOptions& o, const Sample& sample, const Progress& progress) {
+Estimate estimate(const FitOptions& o, const TermRows& sample, const Progress& progress) {
   const auto fit = [&](const auto& estimator) {
     return Estimate{estimator.fit(sample.X(), sample.y(), sample.weights())};
   };
@@ -95,7 +95,7 @@ Estimate estimate(const FitOptions& o, const Stream& stream, const Progress& pro
                       : fit_squares(o, stream.fitted);
 }
 
-Path<LinearModel<double>> path_of(const FitOptions& o, const Sample& sample, const Alphas& alphas) {
+Path<LinearModel<double>> path_of(const FitOptions& o, const TermRows& sample, const Alphas& alphas) {
   return with_penalised(
       o, [&](const auto& estimator) { return estimator.path(sample.X(), sample.y(), alphas, sample.weights()); });
 }

@@ -19,10 +19,10 @@ struct Estimate {
   Index folds = 0;
 };
 
-Estimate estimate(const FitOptions& options, const Sample& sample, const Progress& progress = {});
+Estimate estimate(const FitOptions& options, const TermRows& sample, const Progress& progress = {});
 Estimate estimate(const FitOptions& options, const Stream& stream, const Progress& progress = {});
 
 /// For a model that has a path.
-Path<LinearModel<double>> path_of(const FitOptions& options, const Sample& sample, const Alphas& alphas);
+Path<LinearModel<double>> path_of(const FitOptions& options, const TermRows& sample, const Alphas& alphas);
 
 }  // namespace cli

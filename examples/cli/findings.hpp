@@ -111,7 +111,7 @@ class Findings {
     return {r2_score(fit.model, moments), root_mean_squared_error(fit.model, moments)};
   }
 
-  [[nodiscard]] Score score_on(const Sample& sample) const {
+  [[nodiscard]] Score score_on(const TermRows& sample) const {
     const Eigen::VectorXd predicted = fit.model.predict(sample.X());
     return {r2_score(sample.y(), predicted, sample.weights()),
             root_mean_squared_error(sample.y(), predicted, sample.weights())};

@@ -17,7 +17,7 @@ struct Chosen {
   const FitOptions* options;
 
   [[nodiscard]] LinearModel<double> fit(const auto& X, const auto& y, const auto& weights) const {
-    Sample sample{Eigen::MatrixXd(X.rows(), X.cols() + 2)};
+    TermRows sample{Eigen::MatrixXd(X.rows(), X.cols() + 2)};
     sample.values << X, y, weights;
     return estimate(*options, sample).model;
   }
@@ -30,7 +30,7 @@ inline void write_csv_row(std::ostream& out, const std::string& start, const Eig
 }
 
 inline void write_many_fits(std::ostream& out, const FitOptions& options, const Training& data) {
-  const Sample& sample = data.fitted;
+  const TermRows& sample = data.fitted;
   const bool grouped = !options.by.empty();
   const Eigen::VectorXd ids = grouped ? data.labels() : Eigen::VectorXd::Zero(sample.rows());
   const auto label = [&](Index i) { return grouped ? csv_cell(data.label(i)) + "," : ""; };

@@ -213,7 +213,7 @@ figcaption{color:#555;font-size:13px}td,th{padding:.1em .8em;text-align:right}</
 
   std::ostream* out_;
   const Findings* findings_;
-  const Sample* sample_;
+  const TermRows* sample_;
   std::string target_;
   plot::Values fitted_;
   plot::Values residuals_;

@@ -13,7 +13,7 @@
 namespace cli {
 
 /// Rows in memory: a column for each term, then the target and the weight.
-struct Sample {
+struct TermRows {
   Eigen::MatrixXd values;
 
   [[nodiscard]] Index rows() const { return values.rows(); }
@@ -40,8 +40,8 @@ class Training {
   // Without a stream:
   Table table;
   Rows rows;  ///< The table's, for each row of `fitted`.
-  Sample fitted;
-  Sample held_out;
+  TermRows fitted;
+  TermRows held_out;
 
   Training(const FitOptions& options, Input& input) : roles(options, input), options_(&options), input_(&input) {
     const bool streams = read_first_rows();
@@ -182,7 +182,7 @@ class Training {
       (*sums.folds)[k] = for_terms((*sums.folds)[k], terms, wanted);
   }
 
-  void fill(Sample& sample, std::span<const Index> some) const {
+  void fill(TermRows& sample, std::span<const Index> some) const {
     Terms all = terms;
     all.push_back(roles.target);
     all.push_back(roles.weights.empty() ? Term() : Term{{roles.weights}});

@@ -16,6 +16,9 @@ namespace linreg::detail {
 template <std::floating_point T>
 inline constexpr double epsilon = std::numeric_limits<T>::epsilon();
 
+/// What has no value: a statistic that the data does not determine, or a missing cell.
+inline constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
+
 /// The value as it stands, rounded: no later operation is fused or reordered with the one that made it.
 template <std::floating_point T>
 LINREG_INLINE T pinned(T value) {

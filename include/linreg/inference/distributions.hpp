@@ -2,7 +2,6 @@
 
 #include <Eigen/Core>
 #include <cmath>
-#include <limits>
 #include <unsupported/Eigen/SpecialFunctions>
 
 #include "linreg/core/checks.hpp"
@@ -18,8 +17,6 @@ struct TestResult {
 };
 
 namespace detail {
-
-inline constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 
 inline double chi_square_tail(double value, double df) {
   if (is_nan(value) || df == 0) return undefined;

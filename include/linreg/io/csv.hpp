@@ -18,7 +18,7 @@ namespace detail {
 inline void sort_categories(Table& table) {
   for (Index j = 0; Column & column : table.columns) {
     auto values = table.values.col(j++);
-    if (column.kind == ColumnKind::free_text) values.setConstant(missing_value);
+    if (column.kind == ColumnKind::free_text) values.setConstant(undefined);
     if (column.kind != ColumnKind::category) continue;
     const Names unsorted = column.levels;
     sort_levels(column.levels);

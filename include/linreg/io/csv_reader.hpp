@@ -231,7 +231,7 @@ class CsvReader {
         abandon(rule.output);
         for (detail::CsvRows& rows : stretches_) {
           for (Index i = 0; i < std::ssize(rows.lines); ++i)
-            rows.values[static_cast<std::size_t>(i * rules_.outputs + rule.output)] = detail::missing_value;
+            rows.values[static_cast<std::size_t>(i * rules_.outputs + rule.output)] = detail::undefined;
         }
       }
       column = {rule.name, rule.kind, rule.kind == ColumnKind::category ? categories_[rule.output].levels : Names()};

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
-#include <limits>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -15,8 +14,6 @@
 #include "linreg/io/table.hpp"
 
 namespace linreg::detail {
-
-inline constexpr double missing_value = std::numeric_limits<double>::quiet_NaN();
 
 /// How one cell of each row is read.
 struct CellRule {
@@ -163,7 +160,7 @@ class alignas(128) CsvRows {
 
   void clear_na(const CellRule* rule, const CellRule* end, double* row) const {
     for (; rule < end && !rules_->na_numbers.empty(); ++rule) {
-      if (rules_->is_na(row[rule->output])) row[rule->output] = missing_value;
+      if (rules_->is_na(row[rule->output])) row[rule->output] = undefined;
     }
   }
 
@@ -191,7 +188,7 @@ class alignas(128) CsvRows {
     check_text(cursor, cell, rule);
     if (rule.copy >= 0) copies.end()[rule.copy - rules_->copies] = cell;
     if (rule.output < 0) return;
-    double& value = row[rule.output] = missing_value;
+    double& value = row[rule.output] = undefined;
     if (rule.kind == ColumnKind::free_text || rules_->is_na(cell)) return;
     if (rule.kind == ColumnKind::category) {
       const std::string_view level = without_zero_decimals(cell);

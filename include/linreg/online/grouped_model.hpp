@@ -7,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "linreg/inference/distributions.hpp"
 #include "linreg/model/linear_model.hpp"
 #include "linreg/online/row_groups.hpp"
 #include "linreg/solvers/sweep.hpp"
