@@ -115,11 +115,11 @@ TEST_CASE_TEMPLATE_DEFINE("bad input is refused with its name and place", Estima
     CHECK_FAILS(predict(X, y, VectorXd()), ShapeError, "weights has 0 rows");
     CHECK_FAILS(predict(MatrixXd(0, X.cols()), VectorXd()), ShapeError, "X has no rows");
     CHECK_FAILS(predict(with(X, not_a_number()), y), DataError, "X(23, 0) is NaN");
-    CHECK_FAILS(predict(with(X, -infinity()), y, ones), DataError, "X(23, 0) is infinite");
+    CHECK_FAILS(predict(with(X, -infinite()), y, ones), DataError, "X(23, 0) is infinite");
     CHECK_FAILS(predict(X, with(y, not_a_number())), DataError, "y(23) is NaN");
-    CHECK_FAILS(predict(X, with(y, infinity())), DataError, "y(23) is infinite");
+    CHECK_FAILS(predict(X, with(y, infinite())), DataError, "y(23) is infinite");
     CHECK_FAILS(predict(X, y, with(ones, not_a_number())), DataError, "weights(23) is NaN");
-    CHECK_FAILS(predict(X, y, with(ones, infinity())), DataError, "weights(23) is infinite");
+    CHECK_FAILS(predict(X, y, with(ones, infinite())), DataError, "weights(23) is infinite");
     CHECK_FAILS(predict(X, y, with(ones, -2)), DataError, "weights(23) is -2; weights must be at least 0");
     CHECK_FAILS(predict(X, y, VectorXd(0 * ones)), DataError, "weights are all 0");
   });

@@ -227,7 +227,7 @@ TEST_CASE("penalised fits check their settings") {
   CHECK_FAILS(fit({.penalty_factors = {1, 1, 1}}), ShapeError, "penalty_factors has 3 values but must have 2");
   CHECK_FAILS(fit({.lower_bounds = {0, 3}, .upper_bounds = {2}}), SettingError, "coefficient 1 has the bounds 3 and 2");
   CHECK_FAILS(fit({.lower_bounds = {not_a_number()}}), SettingError, "NaN");
-  CHECK(fit({.lower_bounds = {-infinity()}, .upper_bounds = {infinity()}}).coefficients() == fit({}).coefficients());
+  CHECK(fit({.lower_bounds = {-infinite()}, .upper_bounds = {infinite()}}).coefficients() == fit({}).coefficients());
   CHECK_FAILS(Lasso{}.path(X, points.y, {1, -2}), SettingError, "alphas(1) is -2");
   CHECK_FAILS(Ridge{}.path(X, points.y, std::vector<double>{}), SettingError, "alphas has 0 values");
 }

@@ -63,7 +63,7 @@ TEST_CASE("a coefficient that the type cannot hold is an error") {
 TEST_CASE("ridge checks its penalty") {
   CHECK_FAILS(Ridge{-1}.fit({1, 2}, {1, 2}), SettingError, "Ridge: alpha is -1; it must be finite and at least 0");
   CHECK_FAILS(Ridge{not_a_number()}.fit({1, 2}, {1, 2}), SettingError, "alpha is NaN");
-  CHECK_FAILS(Ridge{infinity()}.fit({1, 2}, {1, 2}), SettingError, "alpha is inf");
+  CHECK_FAILS(Ridge{infinite()}.fit({1, 2}, {1, 2}), SettingError, "alpha is inf");
 }
 
 }  // namespace linreg::test

@@ -92,7 +92,7 @@ TEST_CASE("imputation fills with the mean or median of the repeated rows") {
     CHECK(filled.topRows(n) == x.head(n));
   }
   CHECK_FAILS(Imputer{}.fit({not_a_number()}), DataError, "column 0 has only NaN");
-  CHECK_FAILS(Imputer{}.fit({1, infinity()}), DataError, "X(1, 0) is inf");
+  CHECK_FAILS(Imputer{}.fit({1, infinite()}), DataError, "X(1, 0) is inf");
 }
 
 TEST_CASE("a step on chosen columns leaves the others alone") {

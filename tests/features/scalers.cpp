@@ -75,7 +75,7 @@ TEST_CASE("a scaler refuses bad input, and then leaves the caller's data alone")
   CHECK(values.front() == 1);
   CHECK_FAILS(scaler.transform(Eigen::Vector2f(1, 1e30F)), DataError, "overflows in row 1");
   CHECK_FAILS(scaler.transform(MatrixXd::Ones(2, 2)), ShapeError, "X has 2 columns but must have 1");
-  CHECK_FAILS(StandardScaler{}.fit({1, infinity()}), DataError, "StandardScaler: X(1, 0) is infinite");
+  CHECK_FAILS(StandardScaler{}.fit({1, infinite()}), DataError, "StandardScaler: X(1, 0) is infinite");
   CHECK_FAILS(MinMaxScaler{}.fit(VectorXd()), ShapeError, "X has no rows");
   CHECK_FAILS(MinMaxScaler{}.from(5, 3), SettingError, "the range of column 0 is -2");
   CHECK_FAILS((MinMaxScaler{1, 0}.fit({1, 2})), SettingError, "highest is 0");

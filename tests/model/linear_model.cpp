@@ -62,7 +62,7 @@ TEST_CASE("a model refuses what it cannot use") {
   CHECK_FAILS(model.predict_one({1, not_a_number()}), DataError, "x(1) is NaN");
   CHECK_FAILS(model.predict_one({1e308, 1}), DataError, "overflows");
   MatrixXd X = MatrixXd::Ones(100'000, 2);
-  X(77'777, 1) = infinity();
+  X(77'777, 1) = infinite();
   CHECK_FAILS(model.predict(X), DataError, "X(77777, 1) is infinite");
   CHECK_FAILS(LinearModel<double>({1, not_a_number()}, 0), DataError, "coefficients(1) is NaN");
   CHECK_FAILS((LinearModel<double, 3>({1, 2}, 0)), ShapeError, "must have 3");

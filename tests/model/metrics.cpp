@@ -43,7 +43,7 @@ TEST_CASE("metrics name the argument that is wrong") {
   CHECK_FAILS(r2_score({1, 2}, {1, 2, 3}), ShapeError, "y_pred has 3 rows but y_true has 2");
   CHECK_FAILS(r2_score(VectorXd(), VectorXd()), ShapeError, "y_true has no rows");
   CHECK_FAILS(mean_squared_error({1, 2}, {1, not_a_number()}), DataError, "y_pred(1) is NaN");
-  CHECK_FAILS(mean_absolute_error({infinity(), 2}, {1, 2}), DataError, "y_true(0) is infinite");
+  CHECK_FAILS(mean_absolute_error({infinite(), 2}, {1, 2}), DataError, "y_true(0) is infinite");
   CHECK_FAILS(r2_score({1, 2}, {1, 2}, column({0, 0})), DataError, "weights are all 0");
 }
 

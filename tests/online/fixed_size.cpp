@@ -71,7 +71,7 @@ TEST_CASE("the try_ forms name what is wrong, and change nothing") {
   CHECK(LinearRegression{}.try_fit(seen).status() == Status::too_few_rows);
   CHECK(seen.try_add({1, 2}, 3) == Status::wrong_shape);
   CHECK(seen.try_add({1, not_a_number(), 2}, 3) == Status::not_finite);
-  CHECK(seen.try_add({1, 2, 3}, infinity()) == Status::not_finite);
+  CHECK(seen.try_add({1, 2, 3}, infinite()) == Status::not_finite);
   CHECK(seen.try_add({1, 2, 3}, 4, -1) == Status::negative_weight);
   CHECK(seen.try_add({1, not_a_number(), 2}, 3, 0) == Status::ok);
   MatrixXd X = Random(3).matrix(900, 3);

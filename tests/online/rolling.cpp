@@ -129,7 +129,7 @@ TEST_CASE("NaN in a rolling fit is an error unless it is skipped") {
         Status::too_few_rows);
   auto live = skipping.start(1);
   for (Index i = 0; i < 5; ++i) live.push(points.x(i), points.y(i));
-  CHECK_FAILS(live.push(infinity(), 1), DataError, "x(0) is infinite");
+  CHECK_FAILS(live.push(infinite(), 1), DataError, "x(0) is infinite");
   CHECK(live.model().coefficients()(0) == near(1));
   CHECK_FAILS(RollingRegression{.window = -1}.fit(points.y, points.y), SettingError, "window is -1");
   CHECK_FAILS(RollingRegression{.window = 1}.fit(points.y, points.y), SettingError, "too few rows for 1 features");

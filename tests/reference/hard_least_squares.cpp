@@ -158,8 +158,28 @@ TEST_CASE("values that are not finite are found under any compiler flags") {
     problem.X(101, 2) = not_a_number();
     CHECK_FAILS(Ridge{}.fit(problem.X, problem.y), DataError, "Ridge: X(101, 2) is NaN");
     CHECK_FAILS(LinearModel(VectorXd::Ones(p), 0).predict(problem.X), DataError, "X(101, 2) is NaN");
-    problem.X(101, 2) = infinity();
+    problem.X(101, 2) = infinite();
     CHECK_FAILS(Ridge{}.fit(problem.X.cast<float>(), problem.y), DataError, "X(101, 2) is infinite");
+  }
+}
+
+TEST_CASE("a few dependent columns among many are told from nearly dependent ones") {
+  Random random(21);
+  for (int round = 0; round < 24; ++round) {
+    MatrixXd X = random.matrix(600, 40);
+    X.col(0).array() += round % 3 == 0 ? 1000 : 0;
+    for (Index i = 0; i < X.rows(); ++i) X.row(i).segment(5, 3) = Eigen::RowVector3d::Unit(i % 3);
+    const double gap = round % 2 == 0 ? 0 : std::pow(10.0, -8 - round % 4);
+    X.col(9) = X.col(0) / 3 - 2 * X.col(20) + gap * random.vector(600);
+    const VectorXd y = random.vector(600);
+    const VectorXd weights = random.counts(600).array() + (round % 4 < 2 ? 0 : 1);
+    const auto model = LinearRegression{}.fit(X, y, weights);
+    Moments<double> seen(40);
+    seen.add(X, y, weights);
+    CHECK(model.report().rank == (gap == 0 ? 38 : 39));
+    if (gap > 0) continue;
+    CHECK(distance(parameters(model), parameters(LinearRegression{}.fit(seen))) < 1e-11);
+    if (round % 3 != 0) CHECK(model.report().method != Method::doubled_cholesky);
   }
 }
 

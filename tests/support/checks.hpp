@@ -20,7 +20,7 @@ using RowMajor = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic, Eigen::Ro
 
 /// Made from their bits, so that they exist under -ffast-math too.
 inline double not_a_number() { return detail::pinned(std::bit_cast<double>(detail::infinity_bits | 1ULL << 51U)); }
-inline double infinity() { return detail::pinned(std::bit_cast<double>(detail::infinity_bits)); }
+inline double infinite() { return detail::pinned(std::bit_cast<double>(detail::infinity_bits)); }
 
 inline VectorXd column(std::initializer_list<double> values) {
   return Eigen::Map<const VectorXd>(values.begin(), std::ssize(values));

@@ -122,11 +122,8 @@ struct FitRows {
 
 template <class Scalar, class Model>
 FitFacts facts_from_data(const Model& model, const Dataset<Scalar>& data) {
-  // A difference of sums keeps only the digits that the fit does not cancel.
   const auto cancels = [](const auto& sums, double residual_square, const Vector<double>& slopes) {
-    double gross = sums.columns[sums.features].gross;
-    for (Index j = 0; j < sums.features; ++j) gross += sums.columns[j].gross * square(slopes(j));
-    return residual_square * as<double>(sums.weight) * 1e-11 < sums.roundoff * gross;
+    return !sums.resolves(residual_square * as<double>(sums.weight), slopes, 1e-11);
   };
   const auto accept = [&](const auto& sums, const OrthonormalBasis& basis) {
     const Vector<double> fit = basis.to_parameters().lazyProduct(basis.effects());

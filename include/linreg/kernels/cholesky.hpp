@@ -55,6 +55,8 @@ class Cholesky {
   /// The share of independent column k in dependent column j.
   [[nodiscard]] const Real& dependency(Index j, Index k) const { return cells_(j, k); }
 
+  [[nodiscard]] Real& dependency(Index j, Index k) { return cells_(j, k); }
+
   /// x = L⁻¹ x.
   void solve_lower(Real* x) const {
     dispatch([&]<class Target>(Target) LINREG_INLINE {

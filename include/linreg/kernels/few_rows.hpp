@@ -60,7 +60,7 @@ struct FewRows {
 /// The rows that one call may sum and keep to `kernel_roundoff`.
 template <class Real>
 Index most_few_rows() {
-  return rows_for_steps<double>(is_doubled<Real> ? 8 : 32);
+  return rows_for_steps<double>(is_doubled<Real> ? 16 : 32);
 }
 
 inline constexpr std::array<double, 8> lane_numbers{1, 2, 3, 4, 5, 6, 7, 8};

@@ -87,6 +87,14 @@ struct CentredSums {
     return squares;
   }
 
+  /// Whether the first target's residual squares under these slopes are known to a relative tolerance. As a difference
+  /// of sums, they keep only the digits that the fit does not cancel.
+  [[nodiscard]] bool resolves(double residual_squares, const auto& slopes, double tolerance) const {
+    double gross = columns[features].gross;
+    for (Index j = 0; j < features; ++j) gross += columns[j].gross * square(as<double>(slopes[j]));
+    return residual_squares * tolerance >= roundoff * gross;
+  }
+
   /// Moves column j to larger units.
   void raise_exponent(Index j, int exponent) {
     if (exponent > columns[j].exponent) set_exponent(j, exponent);

@@ -7,6 +7,7 @@
 
 #include "linreg/core/buffer.hpp"
 #include "linreg/kernels/column_statistics.hpp"
+#include "linreg/moments/centred_sums.hpp"
 #include "linreg/moments/tiles.hpp"
 
 namespace linreg::detail {
@@ -15,6 +16,13 @@ using Frames = Buffer<ColumnFrame>;
 
 inline constexpr Index most_samples = 24;  // Their mean is within 0.2 deviations of the column's.
 using SampleRows = Buffer<Index, most_samples>;
+
+/// Frames that centre each column, but for the low part of its mean.
+inline Frames frames_at_means(const Buffer<ColumnMoments>& columns) {
+  Frames frames(columns.size());
+  for (Index j = 0; j < frames.size(); ++j) frames[j] = {columns[j].exponent, columns[j].mean.high};
+  return frames;
+}
 
 /// A few evenly spread rows that count.
 template <class Scalar>

@@ -36,6 +36,8 @@ class GramSystem {
   [[nodiscard]] Index rank() const { return factor_.rank(); }
   [[nodiscard]] const Cholesky<Real, Room>& factor() const { return factor_; }
 
+  [[nodiscard]] Cholesky<Real, Room>& factor() { return factor_; }
+
   /// Whether a column that is not exactly zero depends on others.
   [[nodiscard]] bool deficient() const { return deficient_; }
 

@@ -9,7 +9,7 @@
 
 #include "linreg/kernels/products.hpp"
 #include "linreg/kernels/residual.hpp"
-#include "linreg/moments/tiles.hpp"
+#include "linreg/moments/frames.hpp"
 
 namespace linreg::detail {
 
@@ -75,6 +75,17 @@ Grid<Real> normal_products(
   };
   const Tiling tiling = normal_tiling<Real>(data, vectors.columns());
   return sum_over_tiles<Real, Scalar, Real>(data, tiling, vectors.rows(), vectors.columns(), add);
+}
+
+/// The same where T is the columns about the high parts of their means, in the units of the sums, and then ones.
+template <class Scalar, class Total, class Real>
+Grid<Real> centred_normal_products(const Dataset<Scalar>& data, const CentredSums<Total>& sums,
+                                   const Grid<Real>& vectors) {
+  const Frames frames = frames_at_means(sums.columns);
+  const auto read = [&](TileReader<Real, Scalar>& reader, const Lookahead& next) {
+    return reader.framed(frames.data(), next);
+  };
+  return normal_products(data, vectors, read, [](const auto&...) {});
 }
 
 /// For each target, the products of its residuals with the features, and then one place further on their sum.

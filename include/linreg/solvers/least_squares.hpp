@@ -7,6 +7,7 @@
 #include <optional>
 #include <utility>
 
+#include "linreg/solvers/sweep_sums.hpp"
 #include "linreg/solvers/tall_least_squares.hpp"
 #include "linreg/solvers/wide_least_squares.hpp"
 
@@ -29,6 +30,7 @@ class LeastSquaresSolver {
 
   [[nodiscard]] Solution solve(double alpha) {
     const LeastSquares problem{alpha, problem_.fit_intercept, problem_.standardize};
+    if (Solution solution; sweep_few_rows(*data_, problem, solution)) return solution;
     if (is_wide(*data_)) {
       if (auto solution = wide().solve(problem)) return *std::move(solution);
     }

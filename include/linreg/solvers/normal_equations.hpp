@@ -30,7 +30,8 @@ class NormalEquations {
   using Array = BufferFor<T, Room>;
 
  public:
-  NormalEquations(CentredSums<Real, Room>& sums, const LeastSquares& problem)
+  /// If `suspicious`, a column is set aside as soon as the sums cannot show that it is independent.
+  NormalEquations(CentredSums<Real, Room>& sums, const LeastSquares& problem, bool suspicious = false)
       : sums_(sums),
         problem_(problem),
         p_(sums.features),
@@ -38,7 +39,7 @@ class NormalEquations {
                                        : fit_penalty_in_range(sums, problem.alpha)),
         norms_(p_),
         noise_(p_),
-        system_(factor()),
+        system_(factor(suspicious || sums.roundoff < kernel_roundoff<Scalar> / 1024)),
         slopes_(p_, sums.targets()),
         targets_(sums.targets()) {}
 
@@ -161,10 +162,9 @@ class NormalEquations {
     return penalties;
   }
 
-  GramSystem<Real, Room> factor() {
+  GramSystem<Real, Room> factor(bool suspicious) {
     Grid<Real, Room> gram(p_, p_);
     Array<PivotRule> rules(p_);
-    const bool last_step = sums_.roundoff < kernel_roundoff<Scalar> / 1024;
     for (Index j = 0; j < p_; ++j) {
       std::copy(&sums_.products(j, j), &sums_.products(p_, j), &gram(j, j));
       gram(j, j) = gram(j, j) + as<Real>(penalties_[j]);
@@ -172,7 +172,7 @@ class NormalEquations {
       norms_[j] = std::sqrt(std::max(as<double>(gram(j, j)), 0.0));
       noise_[j] = std::sqrt(gross + penalties_[j]);
       if (gross > 0) data_share_ = std::max(data_share_, gross / (gross + penalties_[j]));
-      const double sum_error = last_step ? std::sqrt(sums_.roundoff) * noise_[j] : 0;
+      const double sum_error = suspicious ? std::sqrt(sums_.roundoff) * noise_[j] : 0;
       rules[j] = {sums_.columns[j].exponent, rank_slack<Scalar>(problem_, sums_.uncentred_norm(j), sum_error)};
     }
     return {std::move(gram), rules, noise_, sums_.roundoff};
@@ -256,18 +256,13 @@ class NormalEquations {
   /// The product of each column, and of the column of ones, with each target's residuals.
   [[nodiscard]] Grid<Wider<Scalar>> residual_products(const Dataset<Scalar>& data) const {
     using Fine = Wider<Scalar>;
-    Frames frames(sums_.size());
-    for (Index j = 0; j < sums_.size(); ++j) frames[j] = {sums_.columns[j].exponent, sums_.columns[j].mean.high};
     Grid<Fine> vectors(sums_.size() + 1, targets_.size());
     for (Index t = 0; t < targets_.size(); ++t) {
       for (Index j = 0; j < p_; ++j) vectors(j, t) = as<Fine>(-slopes_(j, t));
       vectors(p_ + t, t) = as<Fine>(1.0);
       vectors(sums_.size(), t) = as<Fine>(-targets_[t].offset);
     }
-    const auto read = [&](TileReader<Fine, Scalar>& reader, const Lookahead& next) {
-      return reader.framed(frames.data(), next);
-    };
-    return normal_products(data, vectors, read, [](const auto&...) {});
+    return centred_normal_products(data, sums_, vectors);
   }
 
   [[nodiscard]] Doubled intercept(Index t) const {

@@ -150,8 +150,7 @@ class OrthonormalBasis {
     if (rows.empty()) return out;
     Grid<Real> factors(exact.rows(), exact.columns());
     std::transform(exact.column(0), exact.column(exact.columns()), factors.column(0), as<Real, Doubled>);
-    Frames frames(data.columns());
-    for (Index j = 0; j < frames.size(); ++j) frames[j] = {columns_[j].exponent, columns_[j].mean.high};
+    const Frames frames = frames_at_means(columns_);
     const auto tiling = Tiling::of(data.rows(), 128, data.rows() * data.columns() * (1 + exact.columns() / 8));
     for_each_tile<Real, Scalar>(data, tiling, [&](TileReader<Real, Scalar>& reader) {
       const Tile<Real> tile = reader.framed(frames.data());

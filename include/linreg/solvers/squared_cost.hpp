@@ -82,12 +82,8 @@ class CostFromSums final : public SquaredCost {
     std::copy_n(sums_.products.column(features()), features(), slopes.data());
     equations_.system().solve(slopes.data());
     auto least = as<double>(sums_.products(features(), features()));
-    double gross = sums_.columns[features()].gross;
-    for (Index j = 0; j < features(); ++j) {
-      least -= as<double>(slopes[j] * sums_.products(features(), j));
-      gross += sums_.columns[j].gross * square(as<double>(slopes[j]));
-    }
-    return least * 1e-9 >= sums_.roundoff * gross;
+    for (Index j = 0; j < features(); ++j) least -= as<double>(slopes[j] * sums_.products(features(), j));
+    return sums_.resolves(least, slopes, 1e-9);
   }
 
   double evaluate(const double* slopes, double times, double* gradient) override {

@@ -38,8 +38,11 @@ class Sweep {
   Array<> variances;  ///< Of the parameters, for errors of variance 1.
   T residual_squares{};
   T target_squares{};
-  T inflation{};  ///< The largest variance inflation, which is at most the squared condition number.
-  T doubt{};      ///< The results stand if `trusted(doubt)`.
+  T inflation{};      ///< The largest variance inflation, which is at most the squared condition number.
+  T contraction{};    ///< The relative error of a solve.
+  T error_squares{};  ///< A bound, in the norm of the column-scaled parameters.
+  T gain{};           ///< From that to the square of the scaled intercept's error.
+  T doubt{};          ///< The results stand if `trusted(doubt)`.
 
   LINREG_INLINE explicit Sweep(Index features)
       : cells(packed(features + 2)),
@@ -73,6 +76,8 @@ class Sweep {
     judge(rules);
     if (rules.statistics) find_intercept_variance();
   }
+
+  [[nodiscard]] LINREG_INLINE T inverse(Index i, Index j) { return -cell(i, j); }
 
  private:
   [[nodiscard]] LINREG_INLINE Index target() const { return unrolled<Room>(columns_); }
@@ -117,10 +122,9 @@ class Sweep {
     T trace{};                 // Of the inverse, with the diagonal scaled to 1.
     T gross_size = gross_[y];  // What the errors scale with.
     T size{};                  // What the promise scales with.
-    T gain = all(1);           // From errors in the slopes to the intercept's.
     T uncentred{};             // What the rank rule scales with.
     T range = gross_[y] + all(1) / gross_[y] + weight + all(1) / weight;
-    inflation = all(1);
+    inflation = gain = all(1);
     each(0, y, [&](Index j) LINREG_INLINE {
       variances[j] = larger(variances[j], -cell(j, j));
       trace = trace + gross_[j] * variances[j];
@@ -135,7 +139,9 @@ class Sweep {
       inflation = larger(inflation, centred_[j] * variances[j]);
     });
     size = larger(size, -size);
-    const T error = square(trace * all(rules.roundoff / rules.tolerance)) * gross_size;
+    contraction = trace * all(rules.roundoff);
+    error_squares = square(contraction) * gross_size;
+    const T error = error_squares * all(1 / square(rules.tolerance));
     doubt = error / size + error * gain / (size + weight * square(parameters[0])) + range * all(0x1p-300) +
             uncentred * all(64 * static_cast<double>(y) * square(rules.input_epsilon));
     constexpr double statistics_tolerance = 1e-10;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "linreg/moments/sum_products.hpp"
+#include "linreg/solvers/dependencies.hpp"
 #include "linreg/solvers/normal_equations.hpp"
 
 namespace linreg::detail {
@@ -41,22 +42,35 @@ class TallSolver {
   bool try_step(const LeastSquares& problem, Solution& solution) {
     constexpr bool last = is_last_step<Real, Scalar>;
     NormalEquations<TotalOf<Real>, Scalar> equations(sums<Real>(), problem);
-    const double contraction = equations.system().contraction();
-    if (!last && (equations.system().deficient() || !(contraction < slowest_contraction))) return false;
+    if (last || (!equations.system().deficient() && equations.system().contraction() < slowest_contraction)) {
+      return finish<last>(equations, solution);
+    }
+    if constexpr (std::same_as<Real, Scalar> && std::same_as<Scalar, double>) {
+      if (problem.alpha > 0 || is_small() || data_->expansion != nullptr) return false;
+      NormalEquations<double, Scalar> reduced(sums<Real>(), problem, true);
+      return confirm_dependencies(*data_, sums<Real>(), fit_intercept_, reduced.system()) &&
+             finish<last>(reduced, solution);
+    }
+    return false;
+  }
 
+  [[nodiscard]] bool is_small() const { return data_->rows() * data_->columns() <= small_data; }
+
+  template <bool Last, class Equations>
+  bool finish(Equations& equations, Solution& solution) const {
     equations.solve();
-    const bool small = data_->rows() * data_->columns() <= small_data;
+    const bool small = is_small();
     Index passes = 0;
     // Refinement diverges on data so far past the promise that the factorisation has no correct digit.
-    for (bool helping = contraction < 1; !equations.accurate(small); ++passes) {
+    for (bool helping = equations.system().contraction() < 1; !equations.accurate(small); ++passes) {
       if (!helping || passes == most_refinements) {
-        if (last) break;
+        if (Last) break;
         return false;
       }
       helping = equations.refine(*data_, small);
     }
     const Method fast = passes == 0 ? Method::cholesky : Method::refined_cholesky;
-    solution = equations.solution(last ? Method::doubled_cholesky : fast, passes);
+    solution = equations.solution(Last ? Method::doubled_cholesky : fast, passes);
     return true;
   }
 
