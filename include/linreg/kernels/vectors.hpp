@@ -71,8 +71,7 @@ LINREG_INLINE Real dot(Index size, const Real* x, const Real* y) {
     for (; i + P::width <= size; i += P::width) sums[0] = multiply_add(P::load(x + i), P::load(y + i), sums[0]);
     total = P::sum(sums[0]);
   }
-  // Backwards, since a triangular solve has only just written the first value.
-  for (Index k = size - 1; k >= i; --k) total = multiply_add(x[k], y[k], total);
+  for (; i < size; ++i) total = multiply_add(x[i], y[i], total);
   return normalised(total);
 }
 
