@@ -21,11 +21,14 @@ struct Strided {
 
   [[nodiscard]] Strided transposed() const { return {data, columns, rows, column_step, row_step}; }
   [[nodiscard]] Strided middle_rows(Index first, Index count) const {
-    return {data + first * row_step, count, columns, row_step, column_step};
+    return {moved(first * row_step), count, columns, row_step, column_step};
   }
   [[nodiscard]] Strided middle_columns(Index first, Index count) const {
-    return {data + first * column_step, rows, count, row_step, column_step};
+    return {moved(first * column_step), rows, count, row_step, column_step};
   }
+
+  /// An empty matrix may have no address to move from.
+  [[nodiscard]] T* moved(Index elements) const { return data == nullptr ? nullptr : data + elements; }
 
   // NOLINTNEXTLINE(google-explicit-constructor): as T* converts to const T*.
   operator Strided<const T>() const

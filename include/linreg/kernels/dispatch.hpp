@@ -59,8 +59,8 @@ inline void limit_instruction_set(InstructionSet highest) {
 
 namespace detail {
 
-// A target holds the three operations that cannot be written in shared code: the operand of an asm statement is
-// checked against the function that spells it, GCC builds a shared broadcast one lane at a time, and errno keeps
+// A target holds the operations that cannot be written in shared code: the operand of an asm statement is checked
+// against the function that spells it, GCC builds a shared broadcast or std::fma one lane at a time, and errno keeps
 // std::sqrt scalar.
 
 struct Baseline {
@@ -83,6 +83,13 @@ struct Baseline {
   template <class Lanes, class T>
   LINREG_INLINE static void fill(Lanes& lanes, T value) {
     lanes.native = value - typename Lanes::Native{};
+  }
+  /// c = a b - c, rounded once.
+  template <class Lanes>
+  LINREG_INLINE static void subtract_from_product(const Lanes& a, const Lanes& b, Lanes& c) {
+    LINREG_UNROLL
+    for (int k = 0; k < Lanes::count; ++k) c.set(k, std::fma(a[k], b[k], -c[k]));
+    pin(c);
   }
   template <class Lanes>
   LINREG_INLINE static void take_root(Lanes& lanes) {
@@ -114,6 +121,10 @@ struct Avx2 {
     lanes.native = value - typename Lanes::Native{};
   }
   template <class Lanes>
+  LINREG_AVX2 static void subtract_from_product(const Lanes& a, const Lanes& b, Lanes& c) {
+    asm("vfmsub231pd %2, %1, %0" : "+x"(c.native) : "x"(a.native), "x"(b.native));
+  }
+  template <class Lanes>
   LINREG_AVX2 static void take_root(Lanes& lanes) {
     if constexpr (Lanes::count == bytes / sizeof(float)) {
       asm("vsqrtps %0, %0" : "+x"(lanes.native));
@@ -139,6 +150,10 @@ struct Avx512 {
   template <class Lanes, class T>
   LINREG_AVX512 static void fill(Lanes& lanes, T value) {
     lanes.native = value - typename Lanes::Native{};
+  }
+  template <class Lanes>
+  LINREG_AVX512 static void subtract_from_product(const Lanes& a, const Lanes& b, Lanes& c) {
+    asm("vfmsub231pd %2, %1, %0" : "+v"(c.native) : "v"(a.native), "v"(b.native));
   }
   template <class Lanes>
   LINREG_AVX512 static void take_root(Lanes& lanes) {

@@ -112,10 +112,9 @@ LINREG_INLINE Lanes<double, Target> product_error(const Lanes<double, Target>& a
                                                   const Lanes<double, Target>& near) {
   using Doubles = Lanes<double, Target>;
   if constexpr (Target::has_fma) {
-    Doubles error{};
-    LINREG_UNROLL
-    for (int k = 0; k < Doubles::count; ++k) error.set(k, std::fma(a[k], b[k], -near[k]));
-    return pinned(error);
+    Doubles error = near;
+    Target::subtract_from_product(a, b, error);
+    return error;
   } else {
     return split_product_error(a, b, near, Doubles::all(dekker_splitter));
   }

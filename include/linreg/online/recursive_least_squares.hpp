@@ -27,12 +27,13 @@ class RecursiveFit {
     const Status status = seen_.try_add(x, y, weight);
     if (status != Status::ok || weight == 0 || forgetting_ == 1) return status;
     auto& sums = seen_.sums(detail::Checked{});
-    idle_rows_ =
-        sums.at_means(detail::sample_of<Scalar>(x), detail::epsilon<Scalar>) ? std::min(idle_rows_ + 1, long_idle) : 0;
-    if (idle_rows_ < long_idle) {
+    const auto sample = detail::sample_of<Scalar>(x);
+    bool repeats = true;
+    for (Index j = 0; j < last_.size(); ++j) repeats = std::exchange(last_(j), sample(j)) == sample(j) && repeats;
+    if (!repeats || !sums.at_means(sample, detail::epsilon<Scalar>)) {
       sums.forget(forgetting_);
     } else {
-      // What is known of the slopes has faded to rounding level. Any more, and they would be lost.
+      // The input has stood still until what is known of the slopes is at rounding level. Any more would lose them.
       sums.weight = detail::normalised(sums.weight * detail::as<detail::Wider<Scalar>>(forgetting_));
     }
     return status;
@@ -47,13 +48,12 @@ class RecursiveFit {
   static constexpr const char* name = "RecursiveLeastSquares";
 
  private:
-  static constexpr int long_idle = 8;  // More rows than lie at the means by chance.
-
   // The sums are kept ready for the next row, so the newest row's weight and alpha both hold one factor of forgetting.
   Moments<Scalar, Features> seen_;
   double forgetting_;
   detail::LeastSquares problem_;
-  int idle_rows_ = 0;
+  Eigen::Matrix<Scalar, Features, 1> last_ =
+      Eigen::Matrix<Scalar, Features, 1>::Zero(seen_.features());  ///< The latest x.
 };
 
 /// Minimises the sum of forgetting^age times each squared residual, plus alpha |w|². The newest row has age 0.
