@@ -152,6 +152,9 @@ class Findings {
       notes.push_back(join({name, " has numbers such as ", column.levels[0], " but more words, such as ",
                             in_quotes(column.levels.back()), ", so it is taken as categories."}));
     }
+    if (const auto word = std::ranges::find_if(column.levels, detail::is_missing_word); word != column.levels.end()) {
+      notes.push_back(join({name, " has the level ", in_quotes(*word), "; pass it to --na if it means missing."}));
+    }
     std::map<std::string, std::string> alike;
     for (const std::string& level : column.levels) {
       const auto [other, fresh] =

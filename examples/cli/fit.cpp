@@ -24,7 +24,7 @@ TableModel model_of(const Findings& findings, const CsvReader& reader) {
   if (findings.summary && findings.summary->degrees_of_freedom() > 0) uncertainty = Uncertainty::of(*findings.summary);
   return {findings.data->roles.target, findings.data->variables,
           findings.data->terms,        findings.fit.model,
-          std::move(uncertainty),      {findings.options->csv.na, reader.has_decimal_commas()}};
+          std::move(uncertainty),      {findings.options->csv.na, reader.has_decimal_commas(), reader.date_order()}};
 }
 
 }  // namespace

@@ -53,12 +53,14 @@ void add_file_flags(CLI::App& command, std::string& file, CsvOptions& csv) {
       "--header,!--no-header", [&csv](std::int64_t count) { csv.header = count > 0; },
       "Whether the table's first line names its columns");
   group.add_option("--skip", csv.skip, "The lines above the table")->check(CLI::Range(0, 1'000'000'000));
+  group.add_option("--skip-last", csv.skip_last, "The lines below it, such as a source or totals")
+      ->check(CLI::Range(0, 1000));
   add_list(group, "--na", csv.na, "A word or number that stands for a missing value, such as -200; repeat it for more");
   add_choice(group, "--dates", csv.dates,
              {{"dmy", DateOrder::day_first}, {"mdy", DateOrder::month_first}, {"ymd", DateOrder::year_first}},
              "How to read 01/02/2024");
   add_choice(group, "--totals", csv.totals, {{"skip", Totals::skip}, {"keep", Totals::keep}},
-             "What to do with a last row of totals");
+             "What to do with a last row that is labelled as a total");
 }
 
 void add_term_flags(CLI::App& fit, FitOptions& o) {

@@ -53,6 +53,7 @@ void run_predict(const PredictOptions& options) {
   const TableModel model = load_model(options.model);
   CsvOptions csv = options.csv;
   csv.keep_empty_rows = true;
+  if (csv.dates == DateOrder::unknown) csv.dates = model.habits().dates;
   csv.comma_likely = model.habits().decimal_commas;
   for (const std::string& word : model.habits().na) csv.na.push_back(word);
   for (const Variable& variable : model.variables()) csv.columns.push_back(variable.column.name);

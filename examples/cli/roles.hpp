@@ -96,6 +96,12 @@ struct Roles {
     std::erase_if(features, [&](const Term& term) { return std::ranges::any_of(term, unwanted, &Factor::column); });
   }
 
+  static bool names_identifier(const std::string& name) {
+    const std::string last_word = detail::folded(name.substr(name.find_last_of(" _-.") + 1));
+    return last_word == "id" || last_word == "nr" || name.ends_with("Id") || name.ends_with("ID") ||
+           name == "Unnamed: 0";
+  }
+
   static std::string fault_of(const Table& table, Index j, bool whole_file) {
     const Column& column = table.column(j);
     const Index levels = std::ssize(column.levels);
@@ -108,10 +114,7 @@ struct Roles {
       return join({"it has ", levels, " different texts in ", count_of(filled, "row"),
                    ", so it is taken as names or free text"});
     }
-    const std::string name = detail::folded(column.name);
-    if (column.kind != ColumnKind::number || !(name == "id" || name == "unnamed: 0" || name.ends_with("_id") ||
-                                               name.ends_with(" id") || column.name.ends_with("Id")))
-      return "";
+    if (column.kind != ColumnKind::number || !names_identifier(column.name)) return "";
     std::unordered_set<double> seen;
     for (const double value : table.values.col(j)) {
       if (!detail::is_nan(value) && (value != std::floor(value) || !seen.insert(value).second)) return "";

@@ -163,6 +163,9 @@ TEST_CASE("predict remembers how the fit's file was written") {
   CHECK(Run("predict model.json -", "printf 'x\\n2,5\\n\\n-200\\n3\\n' |").out == "predicted_y\n5\nNA\nNA\n6\n");
   write("new.csv", "x\n1.200\n");
   check_refused("predict model.json new.csv", "--decimal");
+  write("train.csv", "day,y\n20.01.2025,20\n25.01.2025,25\n");
+  fit("train.csv --target y --save model.json");
+  CHECK(Run("predict model.json -", "printf 'day\\n03.02.2025\\n' |").out == "predicted_y\n34\n");
 }
 
 TEST_CASE("labels that a double cannot tell apart stay apart") {

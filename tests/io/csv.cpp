@@ -84,6 +84,7 @@ TEST_CASE("a table reads the same however it was saved") {
   }
   CHECK(parse_csv("#1,1,2\n#2,2,4\n3,3,6\n", {.columns = {"x2"}}).rows() == 3);
   CHECK(parse_csv("town\nNew York\nLos Angeles\n", {.columns = {"town"}}).text(0, 0) == "New York");
+  CHECK(parse_csv("a,b\n1,2\n3,4\nSource: survey,\n\n", {.skip_last = 1}).rows() == 2);
   CHECK(parse_csv("Title\n1,2\n3,4\n").names() == Names{"x1", "x2"});
   CHECK(parse_csv(",0,1\n0,5,6\n1,7,8\n").names() == Names{"0", "1"});
   CHECK(parse_csv("a,2019,2020\n1,5,6\n2,7,8\n").names() == Names{"a", "2019", "2020"});

@@ -162,6 +162,8 @@ TEST_CASE("a recursive fit is the fit with fading weights") {
   }
   CHECK_FAILS(RecursiveLeastSquares{.forgetting = 0}.start(1), SettingError, "forgetting is 0");
   CHECK(RecursiveLeastSquares{.forgetting = 2}.try_start<float, 3>().status() == Status::bad_setting);
+  auto started = RecursiveLeastSquares{}.try_start<float, 1>();
+  CHECK(started->try_push(1, 2) == Status::ok);
 }
 
 TEST_CASE_TEMPLATE("a recursive fit holds its slopes while the input stands still", Scalar, float, double) {

@@ -52,8 +52,10 @@ LINREG_INLINE T split_product_error(const T& a, const T& b, const T& near, const
 
 /// a b - near, with the product exact. `near` is some rounding of that product.
 LINREG_INLINE inline double product_error(double a, double b, double near) {
-#if defined(__NEWLIB__) && !defined(__FP_FAST_FMA)
-  return split_product_error(a, b, near, dekker_splitter);  // Newlib's software fma rounds the product.
+  // Without the instruction, newlib's fma rounds the product, and so does Clang's under -ffast-math.
+#if (defined(__NEWLIB__) && !defined(__FP_FAST_FMA)) || \
+    (defined(__clang__) && defined(__FAST_MATH__) && defined(__x86_64__) && !defined(__FMA__))
+  return split_product_error(a, b, near, dekker_splitter);
 #else
   return pinned(std::fma(a, b, -near));
 #endif

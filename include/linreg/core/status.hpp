@@ -42,6 +42,8 @@ class [[nodiscard]] Result {
   const T& operator*() const& { return *value_; }
   T operator*() && { return *std::move(value_); }
   const T* operator->() const { return &*value_; }
+  T& operator*() & { return *value_; }
+  T* operator->() { return &*value_; }
   // NOLINTEND(google-explicit-constructor, *-optional-access)
 
  private:

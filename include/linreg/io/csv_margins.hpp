@@ -3,6 +3,7 @@
 // Checks of a file's two ends: that it is text, and what people leave below a table.
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -27,7 +28,19 @@ inline void check_encoding(std::string_view who, std::string_view text) {
 
 inline bool is_total(std::string_view label) {
   label = trimmed(label.substr(0, label.find_first_of(":(")));
-  return label == "total" || label == "totals" || label == "grand total" || label == "sum";
+  constexpr std::array<std::string_view, 14> words{"total",  "totals",    "grand total", "sum",    "summe",
+                                                   "gesamt", "insgesamt", "somme",       "totaal", "totale",
+                                                   "suma",   "итого",     "合計",        "合计"};
+  return std::ranges::count(words, label) > 0;
+}
+
+/// The text without some last lines, of which blank ones do not count.
+inline std::string_view without_last_lines(std::string_view text, Index count) {
+  for (; count > 0 && !text.empty(); --count) {
+    const std::size_t last = text.find_last_not_of(" \t\r\n");
+    text = text.substr(0, last == std::string_view::npos ? 0 : text.find_last_of("\r\n", last) + 1);
+  }
+  return text;
 }
 
 /// The length of a file's last rows without empty ones, the end of a code fence, or a row of totals and the few

@@ -17,6 +17,7 @@ struct CsvOptions {
   char decimal = 0;                      ///< '.' or ','.
   std::optional<bool> header{};          ///< Whether the table's first line names its columns.
   std::optional<Index> skip{};           ///< The lines above the table.
+  Index skip_last = 0;                   ///< The lines below it, not counting blank ones.
   Names na{};                            ///< More words or numbers that stand for a missing value, in any column.
   Names categorical{};                   ///< Columns that are categories, whatever they hold.
   DateOrder dates = DateOrder::unknown;  ///< For columns whose dates do not show it.

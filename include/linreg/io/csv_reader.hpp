@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <istream>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -55,6 +56,15 @@ class CsvReader {
   [[nodiscard]] bool has_row_labels() const { return dialect_.row_labels; }
   [[nodiscard]] bool has_decimal_commas() const {
     return std::ranges::count(rules_.cells, ',', &detail::CellRule::decimal) > 0;
+  }
+
+  /// The one that the columns of dates were read in, if they agree on one.
+  [[nodiscard]] DateOrder date_order() const {
+    std::set<DateOrder> orders;
+    for (const detail::CellRule& rule : rules_.cells) {
+      if (rule.kind == ColumnKind::date && rule.order != DateOrder::unknown) orders.insert(rule.order);
+    }
+    return orders.size() == 1 ? *orders.begin() : DateOrder::unknown;
   }
 
   /// The lines above the table.
@@ -143,7 +153,8 @@ class CsvReader {
   void trim_end() {
     if (!window_.ended() || std::exchange(trimmed_, true)) return;
     const std::string_view text = window_.text();
-    window_.drop_back(text.size() - detail::table_end(rules_.who, text, dialect_.separator, line_, options_.totals));
+    window_.drop_back(text.size() - detail::table_end(rules_.who, detail::without_last_lines(text, options_.skip_last),
+                                                      dialect_.separator, line_, options_.totals));
   }
 
   void settle() {

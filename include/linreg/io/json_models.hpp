@@ -179,6 +179,7 @@ struct Stored<Moments<Scalar, Features, Targets>> {
 template <>
 struct Stored<TableModel> {
   static constexpr std::array kinds{"number", "date", "category"};
+  static constexpr std::array orders{"unknown", "dmy", "mdy", "ymd"};
   static constexpr std::array functions{"none", "log", "sqrt"};
 
   static JsonOut write(const TableModel& model) {
@@ -192,7 +193,9 @@ struct Stored<TableModel> {
                 {"intercept", model.model().intercept()},
                 {"terms", std::move(terms)},
                 {"report", Stored<FitReport>::write(model.model().report())}};
-    out.update({{"na", model.habits().na}, {"decimal_commas", model.habits().decimal_commas}});
+    out.update({{"na", model.habits().na},
+                {"decimal_commas", model.habits().decimal_commas},
+                {"dates", orders.at(static_cast<std::size_t>(model.habits().dates))}});
     if (const auto& known = model.uncertainty()) {
       out["intervals"] = {{"sigma", json_number(known->sigma)},
                           {"degrees_of_freedom", json_number(known->degrees_of_freedom)},
@@ -213,13 +216,14 @@ struct Stored<TableModel> {
       uncertainty = {known["centre"].vector(), known["root"].columns(std::ssize(terms) + 1), known["sigma"].number(),
                      known["degrees_of_freedom"].number()};
     }
-    return {in["target"].each(read_factor),
-            in["columns"].each(read_variable),
-            std::move(terms),
-            {coefficients, in["intercept"].number(), Stored<FitReport>::read(in)},
-            std::move(uncertainty),
-            {in.has("na") ? in["na"].each(&JsonIn::text) : Names(),
-             in.has("decimal_commas") && in["decimal_commas"].flag()}};
+    return {
+        in["target"].each(read_factor),
+        in["columns"].each(read_variable),
+        std::move(terms),
+        {coefficients, in["intercept"].number(), Stored<FitReport>::read(in)},
+        std::move(uncertainty),
+        {in.has("na") ? in["na"].each(&JsonIn::text) : Names(), in.has("decimal_commas") && in["decimal_commas"].flag(),
+         in.has("dates") ? in["dates"].choice<DateOrder>(orders) : DateOrder::unknown}};
   }
 
  private:

@@ -25,6 +25,7 @@ struct Variable {
 struct Habits {
   Names na{};  ///< Words and numbers that stood for a missing value.
   bool decimal_commas = false;
+  DateOrder dates = DateOrder::unknown;
 };
 
 /// A number, or the text of a level or a date.
