@@ -12,7 +12,7 @@
 
 namespace linreg::detail {
 
-/// Whole lines of a stream, which may be a pipe, a few megabytes at a time.
+/// Whole lines of a stream, which may be a pipe, a megabyte at a time.
 class TextWindow {
  public:
   TextWindow(std::istream& in, std::string who) : in_(&in), who_(std::move(who)) {}
@@ -51,7 +51,7 @@ class TextWindow {
   }
 
  private:
-  static constexpr std::size_t block_bytes = 2 << 20;
+  static constexpr std::size_t block_bytes = 1 << 20;
   static constexpr std::size_t gap = 64 << 10;  ///< Room in front of a block for what is left of the one before.
 
   void take_block() {

@@ -41,6 +41,7 @@ class Sweep {
   T inflation{};      ///< The largest variance inflation, which is at most the squared condition number.
   T contraction{};    ///< The relative error of a solve.
   T error_squares{};  ///< A bound, in the norm of the column-scaled parameters.
+  T size_squares{};   ///< Of the slopes, in that norm.
   T gain{};           ///< From that to the square of the scaled intercept's error.
   T doubt{};          ///< The results stand if `trusted(doubt)`.
 
@@ -138,7 +139,7 @@ class Sweep {
       range = range + gross_[j] + reciprocal;
       inflation = larger(inflation, centred_[j] * variances[j]);
     });
-    size = larger(size, -size);
+    size_squares = size = larger(size, -size);
     contraction = trace * all(rules.roundoff);
     error_squares = square(contraction) * gross_size;
     const T error = error_squares * all(1 / square(rules.tolerance));

@@ -2,8 +2,7 @@
 
 // The sweep for one problem whose sums are at doubled precision: those of a fixed Moments, or of a few short columns.
 
-#include <cmath>
-#include <optional>
+#include <algorithm>
 
 #include "linreg/moments/sum_in_place.hpp"
 #include "linreg/solvers/normal_equations.hpp"
@@ -65,14 +64,19 @@ LINREG_INLINE bool sweep_sums(const CentredSums<Real, Room>& sums, const LeastSq
     error_squares *= square(sweep.contraction + most_cancellation * sums.roundoff / roundoff);
   }
   const int unit = sums.columns[p].exponent;
-  const auto settled = [&](double value, double squares) {
-    return square(epsilon<Scalar> / 4 * value) * squares > error_squares;
+  // A coefficient that is tiny beside the whole need be no more accurate than a small one, and one within the error is
+  // 0.
+  const double floor = epsilon<Scalar> * sweep.size_squares;
+  const auto settled = [&](double value, double squares) LINREG_INLINE {
+    usable = usable && square(epsilon<Scalar> / 4) * std::max(square(value) * squares, floor) > error_squares;
+    return square(value) * squares > error_squares ? value : 0;
   };
-  usable = !problem.fit_intercept || settled(sweep.parameters[0], as<double>(sums.weight) / sweep.gain);
-  solution.intercept(0) = times_power_of_two(sweep.parameters[0], unit);
+  const double intercept =
+      problem.fit_intercept ? settled(sweep.parameters[0], as<double>(sums.weight) / sweep.gain) : 0;
+  solution.intercept(0) = times_power_of_two(intercept, unit);
   each(p, [&](Index j) LINREG_INLINE {
-    usable = usable && settled(sweep.parameters[j + 1], as<double>(sums.products(j, j)) + sweep.penalties[j + 1]);
-    solution.coefficient(j, 0) = times_power_of_two(sweep.parameters[j + 1], unit - sums.columns[j].exponent);
+    const double slope = settled(sweep.parameters[j + 1], as<double>(sums.products(j, j)) + sweep.penalties[j + 1]);
+    solution.coefficient(j, 0) = times_power_of_two(slope, unit - sums.columns[j].exponent);
   });
   solution.report() = sweep_report(p, sweep.inflation, problem.alpha, problem.fit_intercept);
   solution.report().origin = provenance_of(sums, problem.fit_intercept);
