@@ -29,6 +29,21 @@ inline void write_csv_row(std::ostream& out, const std::string& start, const Eig
   out << '\n';
 }
 
+/// The intercept and coefficients, or NaN. Whatever is amiss with the group goes to stderr.
+inline Eigen::RowVectorXd group_parameters(const GroupedModel<double, LinearModel<double>>& fits, double id,
+                                           const std::string& label, Index width) {
+  if (fits.status(id) != Status::ok) {
+    std::cerr << "linreg: group " << printable(label) << " has no fit: " << fits.message(id) << '\n';
+    return Eigen::RowVectorXd::Constant(width, detail::undefined);
+  }
+  const LinearModel<double> model = fits.model(id);
+  if (model.report().least_squares && model.report().rank < model.features()) {
+    std::cerr << "linreg: group " << printable(label)
+              << " has terms that are constant or follow from others; its coefficients are the smallest that fit\n";
+  }
+  return (Eigen::RowVectorXd(width) << model.intercept(), model.coefficients().transpose()).finished();
+}
+
 inline void write_many_fits(std::ostream& out, const FitOptions& options, const Training& data) {
   const TermRows& sample = data.fitted;
   const bool grouped = !options.by.empty();
@@ -56,17 +71,7 @@ inline void write_many_fits(std::ostream& out, const FitOptions& options, const 
     const auto fits = Grouped{Chosen{&options}}.fit(ids, sample.X(), sample.y(), sample.weights());
     out << header << '\n';
     for (const auto& [id, group] : groups) {
-      Eigen::RowVectorXd parameters = Eigen::RowVectorXd::Constant(width, detail::undefined);
-      if (fits.status(id) == Status::ok) {
-        parameters << fits.model(id).intercept(), fits.model(id).coefficients().transpose();
-        if (options.model == "ols" && fits.model(id).report().rank + 1 < width) {
-          std::cerr
-              << "linreg: group " << printable(group.first)
-              << " has terms that are constant or follow from others; its coefficients are the smallest that fit\n";
-        }
-      } else {
-        std::cerr << "linreg: group " << printable(group.first) << " has no fit: " << fits.message(id) << '\n';
-      }
+      const Eigen::RowVectorXd parameters = group_parameters(fits, id, group.first, width);
       write_csv_row(out, group.first + std::to_string(group.second), parameters);
     }
   }

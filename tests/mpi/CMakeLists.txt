@@ -1,6 +1,6 @@
 linreg_add_program(test_mpi reduce.cpp)
 target_include_directories(test_mpi PRIVATE ..)
-target_link_libraries(test_mpi PRIVATE linreg::mpi doctest::doctest)
+target_link_libraries(test_mpi PRIVATE linreg::mpi test_main)
 
 # Open MPI must be told that it may run as root and on fewer cores than ranks. Ranks talk through shared memory.
 function(linreg_test_ranks name ranks program)

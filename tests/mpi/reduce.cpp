@@ -1,12 +1,16 @@
 // Every rank runs every test.
 
-#define DOCTEST_CONFIG_IMPLEMENT
 #include "linreg/mpi.hpp"
 #include "support/exact.hpp"
 #include "support/problems.hpp"
 
 namespace linreg::test {
 namespace {
+
+struct MpiLifetime {  // NOLINT(*-special-member-functions)
+  MpiLifetime() { MPI_Init(nullptr, nullptr); }
+  ~MpiLifetime() { MPI_Finalize(); }
+} const lifetime;
 
 struct World {
   int rank = 0;
@@ -91,10 +95,3 @@ TEST_CASE("one rank's fault is raised on all") {
 }
 
 }  // namespace linreg::test
-
-int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
-  const int failures = doctest::Context(argc, argv).run();
-  MPI_Finalize();
-  return failures;
-}

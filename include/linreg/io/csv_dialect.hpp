@@ -186,17 +186,20 @@ inline bool counts_columns(const Sampled& record) {
   return record.cells.size() >= 3;
 }
 
-inline Dialect find_dialect(std::string_view who, std::string_view text, CsvOptions options) {
-  constexpr std::string_view excel_hint = "sep=";
-  if (options.separator == 0 && text.starts_with(excel_hint) && text.size() > 5 && ends_line(text[5]) &&
-      text.find_first_of("\t;|,") == 4) {
+/// Sets what a file's first line says of its separator.
+inline void take_hints(std::string_view text, CsvOptions& options) {
+  if (options.separator != 0 || text.empty()) return;
+  if (text.starts_with("sep=") && text.find_first_of("\t;|,") == 4 && ends_line(text[5])) {  // As Excel reads it.
     options.separator = text[4];
     options.skip = options.skip.value_or(1);
+  } else if (options.columns.size() == 1 &&
+             folded(CsvCursor(text, no_separator, 1).cell()) == folded(options.columns[0])) {
+    options.separator = no_separator;  // The cells of a file's only column may hold any.
   }
-  // The cells of a file's only column may hold any separator.
-  const std::string top_line = text.empty() ? "" : folded(CsvCursor(text, no_separator, 1).cell());
-  if (options.separator == 0 && options.columns.size() == 1 && top_line == folded(options.columns[0]))
-    options.separator = no_separator;
+}
+
+inline Dialect find_dialect(std::string_view who, std::string_view text, CsvOptions options) {
+  take_hints(text, options);
   const Index skip = options.skip.value_or(0);
   Dialect dialect{options.separator != 0 ? options.separator : find_separator(who, text, skip)};
   const std::vector<Sampled> records = sample_records(who, text, dialect.separator, skip);

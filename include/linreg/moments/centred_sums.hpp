@@ -161,8 +161,7 @@ struct CentredSums {
   /// Whether a row's features lie so near the means that it adds nothing to their spread, to this precision.
   [[nodiscard]] bool at_means(const auto& feature, double precision) const {
     for (Index j = 0; j < features; ++j) {
-      const double gap =
-          as<double>(as<Doubled>(times_power_of_two(feature(j), -columns[j].exponent)) - columns[j].mean);
+      const auto gap = as<double>(as<Doubled>(times_power_of_two(feature(j), -columns[j].exponent)) - columns[j].mean);
       if (square(gap) * as<double>(weight) > precision * as<double>(products(j, j))) return false;
     }
     return true;
