@@ -97,7 +97,7 @@ Tile<Word> borrow_tile(View<Scalar> source, Index first, Tile<Word> spare) {
   if constexpr (std::same_as<Scalar, Word>) {
     if (source.row_step == 1 && first + spare.rows <= source.rows) {
       // NOLINTNEXTLINE(*-const-cast): kernels never write to the tile that they read.
-      return {const_cast<Word*>(source.data) + first, spare.rows, source.columns, source.column_step};
+      return {const_cast<Word*>(source.moved(first)), spare.rows, source.columns, source.column_step};
     }
   }
   copy_tile(source, first, spare);
