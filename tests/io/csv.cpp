@@ -219,4 +219,20 @@ TEST_CASE("the csv-spectrum cases parse to their JSON" * needs_reference_data())
   CHECK(cases == 11);
 }
 
+TEST_CASE("a footer is found wherever the blocks of a file end") {
+  const std::string footer = "Total,9,9\n,,\nMean,8,8\n\n7,7,7\n6,6,6\n";
+  std::string table = "name,a,b\n";
+  Index rows = 0;
+  for (; table.size() < (1U << 20U) - footer.size() - 8; ++rows) table += "n,1,2\n";
+  for (int shift = 0; shift < 10; ++shift, ++rows, table += "n,1,2\n") {
+    CHECK(parse_csv(table + footer, {.skip_last = 2, .totals = Totals::skip}).rows() == rows);
+    CHECK_FAILS(parse_csv(table + footer, {.skip_last = 2}), FileError, "looks like a total");
+  }
+  // A spreadsheet saves its formatted rows too, though they are empty.
+  table += "Total,9,9\n";
+  for (int row = 0; row < 1'000'000; ++row) table += ",,\n";
+  CHECK(parse_csv(table, {.totals = Totals::skip}).rows() == rows);
+  CHECK(parse_csv(table, {.skip_last = 1'000'001}).rows() == rows);
+}
+
 }  // namespace linreg::test

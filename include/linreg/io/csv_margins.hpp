@@ -34,14 +34,18 @@ inline bool is_total(std::string_view label) {
   return std::ranges::count(words, label) > 0;
 }
 
-/// The text without some last lines, of which blank ones do not count.
-inline std::string_view without_last_lines(std::string_view text, Index count) {
+/// The text without some last lines, of which those with only blanks or the separator do not count.
+inline std::string_view without_last_lines(std::string_view text, Index count, char separator = ' ') {
+  const std::string blanks = std::string(" \t\r\n") + separator;
   for (; count > 0 && !text.empty(); --count) {
-    const std::size_t last = text.find_last_not_of(" \t\r\n");
+    const std::size_t last = text.find_last_not_of(blanks);
     text = text.substr(0, last == std::string_view::npos ? 0 : text.find_last_of("\r\n", last) + 1);
   }
   return text;
 }
+
+/// The lines that `table_end` looks at.
+inline constexpr Index most_footers = 4;
 
 /// The length of a file's last rows without empty ones, the end of a code fence, or a row of totals and the few
 /// rows of averages that may follow it.
@@ -49,12 +53,12 @@ inline std::size_t table_end(std::string_view who, std::string_view text, char s
                              Totals totals) {
   const std::string blanks = std::string(" \t\r\n") + separator;
   std::size_t end = 0;
-  for (int k = 0; k < 4 && text.find_last_not_of(blanks) != std::string_view::npos; ++k) {
-    const std::size_t last = text.find_last_not_of(blanks);
-    const std::string_view above = text.substr(0, text.find_last_of("\r\n", last) + 1);
-    const std::string label =
-        folded(CsvCursor(text.substr(text.find_first_not_of(blanks, above.size())), separator, 0).cell());
-    if (k == 0) end = label == "```" ? above.size() : text.find_first_of("\r\n", last) + 1;
+  for (Index k = 0; k < most_footers; ++k) {
+    const std::string_view above = without_last_lines(text, 1, separator);
+    const std::size_t first = text.find_first_not_of(blanks, above.size());
+    if (first == std::string_view::npos) break;
+    const std::string label = folded(CsvCursor(text.substr(first), separator, 0).cell());
+    if (k == 0) end = label == "```" ? above.size() : text.find_first_of("\r\n", first) + 1;
     if (is_total(label) && totals == Totals::skip) return above.size();
     if (is_total(label) && totals == Totals::refuse) {
       CsvCursor counter(above, separator, first_line);

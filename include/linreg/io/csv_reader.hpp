@@ -46,7 +46,8 @@ class CsvReader {
                                                              " was taken as a row; pass --header if it holds names"}));
     for (const std::string& name : options_.columns) choose(names_.index_of(name));
     for (const std::string& name : options_.categorical) make_categorical(names_.index_of(name));
-    trim_end();
+    hold_back_footer();
+    if (window_.text().empty()) extend();
   }
 
   /// Of all the file's columns.
@@ -138,23 +139,26 @@ class CsvReader {
       detail::fail<SettingError>(rules_.who, "the decimal mark must be . or ,");
     }
     rules_.keep_empty_rows = options_.keep_empty_rows;
-    for (const std::string& word : options_.na) {
-      rules_.na.emplace_back(detail::trimmed(word));
-      const detail::Readings number(rules_.na.back());
-      if (number.any()) rules_.na_numbers.push_back(number.point.value_or(number.comma.value_or(0)));
+    for (const std::string& word : options_.na) rules_.na.emplace_back(detail::trimmed(word));
+    rules_.na_numbers = detail::numbers_among(options_.na);
+  }
+
+  /// Takes in more rows, if there are any.
+  void extend() {
+    for (const std::size_t before = window_.text().size(); window_.text().size() <= before && !window_.ended();) {
+      window_.extend();
+      hold_back_footer();
     }
   }
 
-  void extend() {
-    window_.extend();
-    trim_end();
-  }
-
-  void trim_end() {
-    if (!window_.ended() || std::exchange(trimmed_, true)) return;
+  /// Until the file ends, any of its latest lines may prove to lie below the table.
+  void hold_back_footer() {
     const std::string_view text = window_.text();
-    window_.drop_back(text.size() - detail::table_end(rules_.who, detail::without_last_lines(text, options_.skip_last),
-                                                      dialect_.separator, line_, options_.totals));
+    const std::string_view rows = detail::without_last_lines(text, options_.skip_last);
+    const std::size_t end = window_.ended()
+                                ? detail::table_end(rules_.who, rows, dialect_.separator, line_, options_.totals)
+                                : detail::without_last_lines(rows, detail::most_footers, dialect_.separator).size();
+    window_.hold_back(text.size() - end);
   }
 
   void settle() {
@@ -273,7 +277,6 @@ class CsvReader {
   std::int64_t line_ = 1;  ///< The window's first.
   bool settled_ = false;
   bool starved_ = false;  ///< Whether the window's first record goes on past its end.
-  bool trimmed_ = false;
 };
 
 }  // namespace linreg

@@ -10,6 +10,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "linreg/io/text.hpp"
 
@@ -126,5 +127,15 @@ struct Readings {
   [[nodiscard]] bool any() const { return point || comma; }
   [[nodiscard]] bool ambiguous() const { return point && comma && *point != *comma; }
 };
+
+/// The values of those of some words that are numbers.
+inline std::vector<double> numbers_among(const std::vector<std::string>& words) {
+  std::vector<double> numbers;
+  for (const std::string& word : words) {
+    const Readings number(trimmed(word));
+    if (number.any()) numbers.push_back(number.point.value_or(number.comma.value_or(0)));
+  }
+  return numbers;
+}
 
 }  // namespace linreg::detail

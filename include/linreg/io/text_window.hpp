@@ -18,18 +18,24 @@ class TextWindow {
   TextWindow(std::istream& in, std::string who) : in_(&in), who_(std::move(who)) {}
 
   /// It is empty, or ends with a line end.
-  [[nodiscard]] std::string_view text() const { return std::string_view(bytes_).substr(first_, lines_end_ - first_); }
+  [[nodiscard]] std::string_view text() const {
+    return std::string_view(bytes_).substr(first_, lines_end_ - held_ - first_);
+  }
 
   /// Whether the text reaches the end of the stream.
   [[nodiscard]] bool ended() const { return ended_; }
   [[nodiscard]] std::int64_t bytes_read() const { return bytes_read_; }
 
   void drop_front(std::size_t bytes) { first_ += bytes; }
-  void drop_back(std::size_t bytes) { lines_end_ -= bytes; }
 
-  /// Takes in at least one more line, if there is one.
+  /// Hides the last lines until the next `extend`, or for good if the stream has ended.
+  void hold_back(std::size_t bytes) { held_ = bytes; }
+
+  /// Takes in at least one more line, if there is one, and at least as much as was held back.
   void extend() {
-    for (const std::size_t before = text().size(); text().size() == before && !ended_;) {
+    if (ended_) return;
+    const std::size_t held = std::exchange(held_, 0);
+    for (const std::size_t enough = text().size() + held; text().size() <= enough && !ended_;) {
       if (std::cmp_greater(end_ - lines_end_, CsvLimits::row_bytes)) {
         fail<LimitError>(who_, "a line is longer than the limit of ", grouped(CsvLimits::row_bytes), " bytes");
       }
@@ -82,6 +88,7 @@ class TextWindow {
   std::string bytes_;
   std::size_t first_ = 0;
   std::size_t lines_end_ = 0;
+  std::size_t held_ = 0;
   std::size_t end_ = 0;
   std::string ahead_;
   std::size_t ahead_end_ = 0;  ///< If 0, no block is waiting.
