@@ -10,10 +10,14 @@ function(linreg_add_tests name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
+add_library(test_oracle STATIC support/exact.cpp)
+target_include_directories(test_oracle PRIVATE .)
+target_link_libraries(test_oracle PRIVATE linreg::linreg)
+
 add_library(test_main OBJECT support/main.cpp support/allocations.cpp)
 target_compile_definitions(test_main PUBLIC EIGEN_RUNTIME_NO_MALLOC)
 target_compile_features(test_main PUBLIC cxx_std_20)
-target_link_libraries(test_main PUBLIC doctest::doctest)
+target_link_libraries(test_main PUBLIC doctest::doctest test_oracle)
 
 function(linreg_sources variable)
   list(TRANSFORM ARGN APPEND /*.cpp)

@@ -1,13 +1,12 @@
 #pragma once
 
 // Moments over an MPI communicator. Every call here is collective: all ranks make it, and all get the same result,
-// bit for bit, or throw the same kind of error with the same message.
+// bit for bit, or throw the same kind of error with the same message. Only a failure of MPI itself is not shared.
 
 #include <mpi.h>
 
 #include <array>
 #include <climits>
-#include <cstring>
 #include <exception>
 #include <optional>
 #include <string>
@@ -15,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "linreg/core/progress.hpp"
 #include "linreg/selection/fold_moments.hpp"
 
 namespace linreg {
@@ -56,7 +56,8 @@ struct Courier {
 
 /// Throws the lowest rank's failure on every rank, if any has one.
 inline void share_failure(MPI_Comm ranks, const std::exception_ptr& failure) {
-  using Errors = Courier<ShapeError, DataError, SettingError, LimitError, ConvergenceError, FileError>;
+  using Errors =
+      Courier<ShapeError, DataError, SettingError, LimitError, ConvergenceError, FileError, DeviceError, Cancelled>;
   int own = 0;
   check_mpi(MPI_Comm_rank(ranks, &own));
   int first = failure ? own : INT_MAX;
@@ -136,7 +137,7 @@ std::vector<Kind> reduce_each(MPI_Comm ranks, const std::vector<const Kind*>& pa
   MPI_Op merge = MPI_OP_NULL;
   check_mpi(MPI_Type_contiguous(static_cast<int>(words), MPI_DOUBLE, &type));
   check_mpi(MPI_Type_commit(&type));
-  check_mpi(MPI_Op_create(Message<Kind>::merge, 1, &merge));
+  check_mpi(MPI_Op_create(Message<Kind>::merge, 0, &merge));
   int code = MPI_Reduce(own.data(), total.data(), count, type, merge, 0, ranks);
   if (code == MPI_SUCCESS) code = MPI_Bcast(total.data(), count, type, 0, ranks);
   MPI_Op_free(&merge);
@@ -185,7 +186,7 @@ template <class Scalar, int Targets>
 template <Numbers XType, Numbers YType, RowWeights WType = Unweighted>
 [[nodiscard]] auto all_reduce(MPI_Comm ranks, const XType& X, const YType& y, const WType& weights = {}) {
   using Kind = Moments<detail::ScalarOf<XType>, Eigen::Dynamic, detail::targets_of<YType>>;
-  const std::optional<Kind> own = on_every_rank(ranks, [&]() -> std::optional<Kind> {
+  std::optional<Kind> own = on_every_rank(ranks, [&]() -> std::optional<Kind> {
     const detail::Arguments<detail::ScalarOf<XType>> arguments("Moments", X, y);
     const auto& data = arguments.data();
     if (data.rows() == 0) return std::nullopt;
@@ -196,7 +197,10 @@ template <Numbers XType, Numbers YType, RowWeights WType = Unweighted>
   const Index features = detail::agree_on(ranks, "features", own ? own->features() : -1);
   const Index targets = detail::agree_on(ranks, "targets", own ? own->targets() : -1);
   if (features < 0) detail::fail<ShapeError>(detail::mpi_name, "no rank has any rows; at least one is needed");
-  return all_reduce(ranks, own ? *own : Kind(features, targets));
+  on_every_rank(ranks, [&] {
+    if (!own) own.emplace(features, targets);
+  });
+  return all_reduce(ranks, *own);  // NOLINT(*-optional-access)
 }
 
 }  // namespace linreg

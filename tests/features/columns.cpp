@@ -110,4 +110,8 @@ TEST_CASE("a step on chosen columns leaves the others alone") {
   CHECK_FAILS((OnColumns{{-1}, Sqrt{}}.fit(X)), SettingError, "columns has -1");
 }
 
+TEST_CASE("a power of a product is named with brackets") {
+  CHECK(PolynomialFeatures{}.fit(MatrixXd::Ones(2, 1)).names({"a*b"}).back() == "(a*b)^2");
+}
+
 }  // namespace linreg::test

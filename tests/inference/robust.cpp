@@ -98,4 +98,45 @@ TEST_CASE("robust estimators check their settings") {
   CHECK_FALSE(HuberRegression{.max_iterations = 1}.fit(problem.X, problem.y).report().converged);
 }
 
+TEST_CASE("the size of an outlier does not move a robust fit") {
+  const VectorXd x = VectorXd::LinSpaced(100, 0, 99);
+  const auto check = [&](const auto& estimator, VectorXd y) {
+    y(90) = 1e4;
+    const VectorXd expected = parameters(estimator.fit(x, y));
+    for (const double outlier : {1e15, 1e20, 1e140, 1e300, 1.7e308}) {
+      CAPTURE(outlier);
+      y(90) = outlier;
+      CHECK(distance(parameters(estimator.fit(x, y)), expected) < 1e-8);
+    }
+  };
+  const VectorXd line = 1 + 2 * x.array() + x.array().sin();
+  const VectorXd mostly_zero = (x.array() - 60 + 0.1 * x.array().sin()).max(0.0);
+  for (const VectorXd& y : {line, mostly_zero}) {
+    check(QuantileRegression{.quantile = 0.513}, y);  // At 0.5 many lines fit equally well.
+    check(LinearSVR{}, y);
+    check(HuberRegression{}, y);
+  }
+  VectorXd y = line;
+  y.tail(10).setConstant(1e300);
+  CHECK_THROWS_AS((void)QuantileRegression{.quantile = 0.99}.fit(x, y), Error);
+}
+
+TEST_CASE("with every row inside its margin, a support-vector fit is the flattest in any units") {
+  const VectorXd x = VectorXd::LinSpaced(100, 0, 99);
+  for (const double unit : {1.0, 1e3, 1e5, 1e9, 1e30}) {
+    CAPTURE(unit);
+    CHECK(LinearSVR{.epsilon = 1}.fit(unit * x, 0.1 * x).coefficients()(0) * unit == near(7.9 / 99, 1e-8));
+  }
+}
+
+TEST_CASE("a common factor in the weights does not move Huber's fit") {
+  for (const Index n : {12, 40}) {
+    const VectorXd x = VectorXd::LinSpaced(n, 0, static_cast<double>(n - 1));
+    const VectorXd y = x.array() + x.array().tan();
+    const auto weighted = HuberRegression{}.fit(x, y, VectorXd::Constant(n, 1 / static_cast<double>(n)));
+    CHECK(weighted.scale() == near(HuberRegression{}.fit(x, y).scale(), 1e-8));
+    CHECK(HuberRegression{.max_iterations = 0}.fit(x, y).scale() > 0);
+  }
+}
+
 }  // namespace linreg::test

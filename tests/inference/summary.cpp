@@ -129,4 +129,22 @@ TEST_CASE("a summary of another kind of model, or of other data, is an error") {
   CHECK_FAILS(f_test(summarize(model, x, y), summarize(model, x, y)), SettingError, "nested");
 }
 
+TEST_CASE("a joint test holds far from the origin") {
+  const VectorXd x = VectorXd::LinSpaced(100, 0, 99);
+  const VectorXd y = 0.001 * x.array() + x.array().sin() + 0.1;
+  const auto statistic = [&](double offset) {
+    const VectorXd far = x.array() + offset;
+    return summarize(LinearRegression{}.fit(far, y), far, y).test(MatrixXd::Identity(2, 2)).statistic;
+  };
+  CHECK(statistic(1.7e9) == near(statistic(0), 1e-7));
+}
+
+TEST_CASE("cluster labels that a double cannot tell apart are refused") {
+  const SixPoints six;
+  const auto model = LinearRegression{}.fit(six.x, six.y);
+  const VectorXd labels = 1.8e18 + six.x.array();
+  CHECK_FAILS(summarize(model, six.x, six.y, {.covariance = Covariance::clustered, .clusters = labels}), DataError,
+              "too large to tell from its neighbours");
+}
+
 }  // namespace linreg::test

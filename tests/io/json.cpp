@@ -72,6 +72,8 @@ TEST_CASE("files of format version 1 load") {
               "'Rome', a level that the fit did not see");
   CHECK_FAILS(model.predict_one({{"size", 0}, {"sold", 0}}), DataError, "'log(size)' is not a finite number");
   CHECK_FAILS(model.predict_one({{"sold", 0}}), DataError, "column 'size' has no value");
+  CHECK_FAILS(model.predict(parse_csv("sold,town,size\n20240115,Alta,1\n")), DataError,
+              "numbers where dates are needed");
 
   using Fitted = FittedPipeline<double, LinearModel<double>, FittedImputer, FittedOnColumns<Log>,
                                 FittedOnColumns<FittedOneHotEncoder>, Scaler, Monomials>;

@@ -47,4 +47,13 @@ TEST_CASE("metrics name the argument that is wrong") {
   CHECK_FAILS(r2_score({1, 2}, {1, 2}, column({0, 0})), DataError, "weights are all 0");
 }
 
+TEST_CASE("a truth with no columns is refused") {
+  CHECK_FAILS(mean_squared_error(MatrixXd(3, 0), VectorXd::Zero(3)), ShapeError, "y_true has no columns");
+}
+
+TEST_CASE("a grid of costs holds in any units of x") {
+  const VectorXd y = column({1, 2, 3});
+  for (const double unit : {1e200, 1.0, 1e-200}) CHECK(cost_grid(unit * y, y, {2 / unit}, {0})(0, 0) == near(7.0 / 3));
+}
+
 }  // namespace linreg::test

@@ -85,4 +85,25 @@ TEST_CASE("a rejected batch leaves the moments as they were") {
   CHECK_FAILS(Moments<double>(1'000'000), LimitError, "limit is 32768");
 }
 
+TEST_CASE("try_add gives a status for rows of unequal lengths") {
+  const std::vector<std::vector<double>> ragged{{1, 2}, {3}};
+  CHECK(Moments<double>(2).try_add(ragged, {1, 2}) == Status::wrong_shape);
+}
+
+TEST_CASE("a Moments of many features is solved in double only where that keeps the promise") {
+  Random random(17);
+  for (const double condition : {1.0, 1e8}) {
+    const MatrixXd X = random.ill_conditioned(300, 70, condition);
+    const VectorXd y = X * random.vector(70) + 0.01 * random.vector(300);
+    const VectorXd ones = VectorXd::Ones(300);
+    Moments<double> seen(70);
+    seen.add(X, y);
+    const VectorXd exact = exact_ridge(X, y, ones, 0, true);
+    const auto model = LinearRegression{}.fit(seen);
+    CHECK(model.report().method == (condition == 1 ? Method::cholesky : Method::doubled_cholesky));
+    CHECK(scaled_error(parameters(model), exact, X, ones, true) < 1e-11);
+    CHECK(scaled_error(parameters(Ridge{}.path(seen, {0.0})[0]), exact, X, ones, true) < 1e-11);
+  }
+}
+
 }  // namespace linreg::test

@@ -2,23 +2,9 @@
 #include "support/reference_data.hpp"
 
 namespace linreg::test {
-namespace {
-
-/// x, x² ... each rounded once.
-MatrixXd rounded_powers(const VectorXd& x, Index degree) {
-  MatrixXd powers(x.size(), degree);
-  for (Index i = 0; i < x.size(); ++i) {
-    Quad power = 1;
-    for (Index j = 0; j < degree; ++j) powers(i, j) = static_cast<double>(power *= x(i));
-  }
-  return powers;
-}
-
-}  // namespace
 
 TEST_CASE("NIST's regressions have 13 correct digits, and Filip 7.5 from its rounded powers" * needs_reference_data()) {
-  for (const std::string name : {"Norris", "Pontius", "NoInt1", "NoInt2", "Filip", "Longley", "Wampler1", "Wampler2",
-                                 "Wampler3", "Wampler4", "Wampler5"}) {
+  for (const std::string name : nist_regressions) {
     CAPTURE(name);
     const NistSet set(name);
     const VectorXd certified = set.parameters();
@@ -49,8 +35,7 @@ TEST_CASE("NIST's polynomials, Filip too, have 13 correct digits through a pipel
 }
 
 TEST_CASE("NIST's standard errors, residual deviation and R² have 12 correct digits" * needs_reference_data()) {
-  for (const std::string name : {"Norris", "Pontius", "NoInt1", "NoInt2", "Filip", "Longley", "Wampler1", "Wampler2",
-                                 "Wampler3", "Wampler4", "Wampler5"}) {
+  for (const std::string name : nist_regressions) {
     CAPTURE(name);
     const NistSet set(name);
     const PolynomialFeatures powers{.degree = name == "Longley" ? 1 : static_cast<int>(set.parameters().size()) - 1};

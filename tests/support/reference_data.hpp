@@ -2,6 +2,7 @@
 
 // Published data sets, read from the folder that LINREG_REFERENCE_DATA names. Without it their tests are skipped.
 
+#include <array>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -23,6 +24,9 @@ inline std::filesystem::path reference_file(const std::string& name) {
   REQUIRE_MESSAGE(std::filesystem::exists(path), path.string(), " is missing");
   return path;
 }
+
+inline constexpr std::array nist_regressions{"Norris",   "Pontius",  "NoInt1",   "NoInt2",   "Filip",   "Longley",
+                                             "Wampler1", "Wampler2", "Wampler3", "Wampler4", "Wampler5"};
 
 /// One of NIST's Statistical Reference Datasets.
 class NistSet {

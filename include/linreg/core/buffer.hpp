@@ -111,12 +111,18 @@ inline constexpr Index any_size = -1;
 template <class T, Index Room, Index Inline = inline_columns>
 using BufferFor = std::conditional_t<Room == any_size, Buffer<T, Inline>, FixedBuffer<T, Room>>;
 
+/// Where entry (i, j), with j <= i, lies in a lower triangle that is packed by rows.
+constexpr Index packed(Index i, Index j = 0) { return i * (i + 1) / 2 + j; }
+
+struct Unwritten {};
+
 /// A column-major matrix of any number type, zero at first. Symmetric ones use the lower triangle.
 template <class T, Index Room = any_size>
 class Grid {
  public:
   Grid() = default;
   Grid(Index rows, Index columns) : rows_(rows), columns_(columns), cells_(rows * columns, T{}) {}
+  Grid(Unwritten /*tag*/, Index rows, Index columns) : rows_(rows), columns_(columns), cells_(rows * columns) {}
 
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index columns() const { return columns_; }

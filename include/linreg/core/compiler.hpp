@@ -13,6 +13,12 @@
 #define LINREG_INLINE
 #endif
 
+// nvcc hands that pragma on to the host compiler, and warns that it does not know it. It also warns
+// of a conversion that a constraint removes.
+#ifdef __NVCC__
+#pragma nv_diag_suppress 1675, 554
+#endif
+
 #if defined(__GNUC__)
 #define LINREG_UNROLL _Pragma("GCC unroll 32")
 #else

@@ -13,6 +13,10 @@
 #include "linreg/core/checks.hpp"
 #include "linreg/core/view.hpp"
 
+#ifdef EIGEN_DEFAULT_TO_ROW_MAJOR
+#error "linreg needs Eigen's default storage order; declare row-major matrices with Eigen::RowMajor"
+#endif
+
 namespace linreg {
 
 template <class Scalar>
@@ -192,6 +196,17 @@ auto sample_of(const T& x) {
   } else {
     return [list = x.eval()](Index j) { return static_cast<Scalar>(list.data()[j]); };
   }
+}
+
+/// Whether this is a list of rows of unequal lengths.
+template <class T>
+bool is_ragged([[maybe_unused]] const T& table) {
+  if constexpr (RowList<T>) {
+    for (const auto& row : table) {
+      if (std::size(row) != std::size(*std::begin(table))) return true;
+    }
+  }
+  return false;
 }
 
 /// One argument as a View, with the storage for it if it had to be evaluated or converted.

@@ -35,19 +35,25 @@ inline void check_memory(std::string_view who, Index rows, Index columns, std::s
                    " GB, which is more than this machine has; use fewer rows or columns");
 }
 
-/// An unwritten matrix. First touching small pages would take several times as long as filling them.
-template <class Scalar>
-Matrix<Scalar> allocate_matrix(std::string_view who, Index rows, Index columns) {
-  check_memory(who, rows, columns, sizeof(Scalar));
-  Matrix<Scalar> matrix(rows, columns);
+/// For memory that is not yet written. First touching small pages would take several times as long as filling them.
+template <class T>
+void ask_for_huge_pages([[maybe_unused]] T* values, [[maybe_unused]] Index count) {
 #ifdef MADV_HUGEPAGE
   constexpr std::size_t huge_page = 2 << 20;
-  void* start = matrix.data();
-  std::size_t bytes = static_cast<std::size_t>(matrix.size()) * sizeof(Scalar);
+  void* start = values;
+  std::size_t bytes = static_cast<std::size_t>(count) * sizeof(T);
   if (std::align(huge_page, 2 * huge_page, start, bytes) != nullptr) {
     madvise(start, bytes - bytes % huge_page, MADV_HUGEPAGE);
   }
 #endif
+}
+
+/// An unwritten matrix.
+template <class Scalar>
+Matrix<Scalar> allocate_matrix(std::string_view who, Index rows, Index columns) {
+  check_memory(who, rows, columns, sizeof(Scalar));
+  Matrix<Scalar> matrix(rows, columns);
+  ask_for_huge_pages(matrix.data(), matrix.size());
   return matrix;
 }
 

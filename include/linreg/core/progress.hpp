@@ -28,7 +28,7 @@ class ProgressMeter {
   /// Counts fits that have ended. A long fit counts 0 now and then, as a chance to cancel it.
   void advance(Index fits = 1) {
     if (!*progress_) return;
-#ifdef _OPENMP
+#if defined(__STDCPP_THREADS__) || defined(_OPENMP)
     const std::scoped_lock lock(mutex_);
 #endif
     done_ = std::min(done_ + fits, total_);
@@ -42,7 +42,7 @@ class ProgressMeter {
   Index total_;
   Index done_ = 0;
   bool cancelled_ = false;
-#ifdef _OPENMP
+#if defined(__STDCPP_THREADS__) || defined(_OPENMP)
   std::mutex mutex_;  // Bare-metal libraries have none.
 #endif
 };

@@ -33,7 +33,9 @@ class Monomials {
       std::string name;
       for (auto factors = plan_.factors(j); !factors.empty();) {
         const auto power = std::ranges::count(factors, factors[0]);
-        name += (name.empty() ? "" : "*") + detail::name_at(inputs, factors[0]);
+        std::string factor = detail::name_at(inputs, factors[0]);
+        if (power > 1 && factor.find_first_of("*^") != std::string::npos) factor = detail::join({"(", factor, ")"});
+        name += (name.empty() ? "" : "*") + factor;
         if (power > 1) name += "^" + std::to_string(power);
         factors = factors.subspan(static_cast<std::size_t>(power));
       }

@@ -39,8 +39,8 @@ class Units {
   }
 
   /// For a step that no scaling can be carried through.
-  void require_unscaled(Index first = 0) const {
-    for (Index j = first; j < size(); ++j) {
+  void require_unscaled() const {
+    for (Index j = 0; j < size(); ++j) {
       if ((*this)[j] != unscaled(j)) fail_to_undo();
     }
   }

@@ -57,9 +57,9 @@ class Diagnostics {
   [[nodiscard]] TestResult breusch_pagan() const {
     const Vector<Word> squares = weighted_residuals().square();
     const Index first = facts_.basis.has_intercept() ? 1 : 0;
-    const detail::Dataset<Word> data{
-        "breusch_pagan", detail::strided(rows_.coordinates).middle_columns(first, facts_.basis.size() - first),
-        detail::strided(squares)};
+    const detail::Dataset<Word> data{"breusch_pagan",
+                                     detail::strided(rows_.coordinates).middle_columns(first, facts_.basis.rank()),
+                                     detail::strided(squares)};
     // The coordinates carry the rounding of a product, so a constant among them is judged at float's precision.
     detail::Frames frames = detail::guess_frames(data, true);
     auto sums = detail::sum_products<Word>(data, true, frames);

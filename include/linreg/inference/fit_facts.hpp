@@ -38,23 +38,24 @@ inline const Provenance& least_squares_origin(std::string_view who, const FitRep
                        "the model was not fitted by LinearRegression; the standard errors of least squares do not hold "
                        "for a penalised, robust or given one");
   }
-  return report.origin;
+  return report.provenance;
 }
 
 /// Throws unless the model is the least-squares fit of the data that has these sums.
 template <class Scalar, class Real>
 void check_same_data(std::string_view who, const FitFacts& facts, const CentredSums<Real>& sums,
-                     const Provenance& origin) {
+                     const Provenance& provenance) {
   const auto refuse = [&](std::string_view what) {
     fail<DataError>(who, "the model was fitted on other ", what, "; pass the same X, y and weights as to fit");
   };
-  const Provenance here = provenance_of(sums, origin.fit_intercept);
+  const Provenance here = provenance_of(sums, provenance.fit_intercept);
   const double tolerance = std::max(30 * promised_error<Scalar>, 100 * facts.basis.contraction());
   const auto differs = [&](double a, double b) { return std::abs(a - b) > tolerance * std::abs(a); };
-  if (origin.rows > 0 && origin.rows != here.rows)
-    refuse(join({"rows: ", origin.rows, " of them, and not ", here.rows}));
-  if (origin.rows > 0 && differs(origin.weight, here.weight)) refuse("weights");
-  if (origin.rows > 0 && differs(origin.target_deviation, here.target_deviation)) refuse("values of y or the weights");
+  if (provenance.rows > 0 && provenance.rows != here.rows)
+    refuse(join({"rows: ", provenance.rows, " of them, and not ", here.rows}));
+  if (provenance.rows > 0 && differs(provenance.weight, here.weight)) refuse("weights");
+  if (provenance.rows > 0 && differs(provenance.target_deviation, here.target_deviation))
+    refuse("values of y or the weights");
 
   const Index p = facts.basis.features();
   const Vector<double> expected = facts.basis.to_parameters().lazyProduct(facts.basis.effects());
@@ -88,7 +89,7 @@ FitFacts facts_from_sums(std::string_view who, const LinearModel<Scalar, Feature
     facts.slopes(j) = times_power_of_two(facts.parameters(j + 1), -facts.basis.exponent(j + 1, facts.unit()));
   }
   facts.residual_square = facts.basis.residual_square();
-  check_same_data<Scalar>(who, facts, sums, model.report().origin);
+  check_same_data<Scalar>(who, facts, sums, model.report().provenance);
   return facts;
 }
 

@@ -107,7 +107,7 @@ class Summary {
 
   /// The test that every slope is 0. Like `test`, it uses the chosen covariance.
   [[nodiscard]] TestResult f_statistic() const {
-    const Index slopes = facts_.basis.size() - (has_intercept() ? 1 : 0);
+    const Index slopes = facts_.basis.rank();
     return wald(facts_.basis.effects().tail(slopes), spread_.bottomRightCorner(slopes, slopes));
   }
 
@@ -143,11 +143,15 @@ class Summary {
       map.row(i) =
           Vector<double>::NullaryExpr(count() + first_, factor).transpose().lazyProduct(facts_.basis.to_parameters());
     }
-    if (detail::SmallSystem<>(map.lazyProduct(map.transpose())).singular()) {
+    const Matrix<double> given = detail::mapped(R);
+    const Matrix<double> even =
+        given * given.cwiseAbs().colwise().maxCoeff().cwiseMax(1e-300).cwiseInverse().asDiagonal();
+    if (detail::SmallSystem<>(even.lazyProduct(even.transpose())).singular()) {
       detail::fail<SettingError>(name, "some restrictions follow from the others, or are all zeros; drop those");
     }
-    return wald(misses * detail::power_of_two(-facts_.unit()),
-                Matrix<double>(map.lazyProduct(spread_)).lazyProduct(map.transpose()));
+    misses *= detail::power_of_two(-facts_.unit());
+    detail::orthonormalise_rows(map, misses);
+    return wald(misses, Matrix<double>(map.lazyProduct(spread_)).lazyProduct(map.transpose()));
   }
 
   /// For the mean of y at each row of X.

@@ -23,7 +23,7 @@ struct CsvOptions {
   DateOrder dates = DateOrder::unknown;  ///< For columns whose dates do not show it.
   Totals totals = Totals::refuse;
   Names columns{};               ///< If not empty, only these are read and checked.
-  bool comma_likely = false;     ///< Refuses 1.234 unless the file shows that the point is its decimal mark.
+  bool comma_likely = false;     ///< Refuses 1.234 unless the file shows which its decimal mark is.
   bool keep_empty_rows = false;  ///< Takes an empty row within the table as missing values, if it has the full width.
 };
 

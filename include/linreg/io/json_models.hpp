@@ -35,10 +35,10 @@ struct Stored<FitReport> {
             {"converged", report.converged},
             {"duality_gap", report.duality_gap},
             {"least_squares", report.least_squares},
-            {"fit_intercept", report.origin.fit_intercept},
-            {"rows", report.origin.rows},
-            {"weight", report.origin.weight},
-            {"target_deviation", report.origin.target_deviation}};
+            {"fit_intercept", report.provenance.fit_intercept},
+            {"rows", report.provenance.rows},
+            {"weight", report.provenance.weight},
+            {"target_deviation", report.provenance.target_deviation}};
   }
 
   /// From a model's document, which need not have one.
@@ -180,7 +180,6 @@ template <>
 struct Stored<TableModel> {
   static constexpr std::array kinds{"number", "date", "category"};
   static constexpr std::array orders{"unknown", "dmy", "mdy", "ymd"};
-  static constexpr std::array functions{"none", "log", "sqrt"};
 
   static JsonOut write(const TableModel& model) {
     JsonOut terms = JsonOut::array();
@@ -229,13 +228,13 @@ struct Stored<TableModel> {
  private:
   static JsonOut write_factor(const Factor& factor) {
     JsonOut out{{"column", factor.column}};
-    if (factor.function != Function::none) out["function"] = functions.at(static_cast<std::size_t>(factor.function));
+    if (factor.function != Function::none) out["function"] = to_string(factor.function);
     if (factor.level) out["level"] = *factor.level;
     return out;
   }
 
   static Factor read_factor(const JsonIn& in) {
-    return {in["column"].text(), in.has("function") ? in["function"].choice<Function>(functions) : Function::none,
+    return {in["column"].text(), in.has("function") ? in["function"].choice<Function>(function_names) : Function::none,
             in.has("level") ? std::optional(in["level"].text()) : std::nullopt};
   }
 

@@ -174,10 +174,7 @@ class TableModel {
   [[nodiscard]] Table conformed(const Table& table) const {
     const ColumnNames names(table.names(), name);
     Table own{{}, Table::Values(table.rows(), std::ssize(variables_))};
-    std::vector<double> na_numbers;
-    na_numbers.reserve(habits_.na.size());
-    for (const std::string& word : habits_.na)
-      na_numbers.push_back(detail::plain_number(word).value_or(detail::undefined));
+    const std::vector<double> na_numbers = detail::numbers_among(habits_.na);
     for (Index j = 0; const auto& [column, fill] : variables_) {
       const Index source = names.index_of(column.name);
       const Column& given = table.column(source);
@@ -186,6 +183,11 @@ class TableModel {
         detail::fail<DataError>(name, "column ", detail::in_quotes(column.name),
                                 category ? " must be read as categorical, with at most 10,000 levels"
                                          : " holds text where numbers are needed");
+      }
+      if (given.kind != column.kind && !table.values.col(source).unaryExpr(&detail::is_nan).all()) {
+        detail::fail<DataError>(name, "column ", detail::in_quotes(column.name),
+                                column.kind == ColumnKind::date ? " holds numbers where dates are needed"
+                                                                : " holds dates where numbers are needed");
       }
       std::vector<double> codes;
       for (const Index position : detail::positions_among(given.levels, column.levels)) {

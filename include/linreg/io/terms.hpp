@@ -3,6 +3,7 @@
 // Terms of a model over named columns: reading them, spelling them, and making a term of each level and product.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <compare>
 #include <cstdint>
@@ -38,10 +39,9 @@ using Terms = std::vector<Term>;
 inline constexpr Index most_terms = 1'000'000;
 inline constexpr int highest_degree = 32;
 
-inline std::string_view to_string(Function function) {
-  if (function == Function::none) return "none";
-  return function == Function::log ? "log" : "sqrt";
-}
+inline constexpr std::array function_names{"none", "log", "sqrt"};
+
+inline std::string_view to_string(Function function) { return function_names.at(static_cast<std::size_t>(function)); }
 
 /// Such as `depth`, `log(carat)^2` and `cut=Good*depth`.
 inline std::string to_string(const Term& term) {
@@ -80,7 +80,7 @@ inline std::vector<std::string_view> split_names(std::string_view text, char mar
 }
 
 /// A factor as it was typed, with its power. Its column may not exist.
-inline std::pair<Factor, int> read_factor(std::string_view text, const ColumnNames& names) {
+inline std::pair<Factor, int> typed_factor(std::string_view text, const ColumnNames& names) {
   int power = 1;
   if (const std::size_t caret = text.rfind('^'); caret != std::string_view::npos && !names.contains(text)) {
     const auto number = plain_number(trimmed(text.substr(caret + 1)));
@@ -98,9 +98,12 @@ inline std::pair<Factor, int> read_factor(std::string_view text, const ColumnNam
   return {{std::string(text)}, power};
 }
 
+inline bool is_factor(std::string_view text, const ColumnNames& names) {
+  return names.contains(typed_factor(text, names).first.column);
+}
+
 inline std::vector<std::string_view> split_factors(std::string_view text, const ColumnNames& names) {
-  return split_names(text, '*',
-                     [&](std::string_view piece) { return names.contains(read_factor(piece, names).first.column); });
+  return split_names(text, '*', [&](std::string_view piece) { return is_factor(piece, names); });
 }
 
 /// What terms that differ only in the order of their factors have in common.
@@ -121,7 +124,7 @@ inline void check_term_count(double count) {
 inline Term parse_term(std::string_view text, const ColumnNames& names) {
   Term term;
   for (const std::string_view piece : detail::split_factors(detail::trimmed(text), names)) {
-    auto [factor, power] = detail::read_factor(piece, names);
+    auto [factor, power] = detail::typed_factor(piece, names);
     factor.column = names[names.index_of(factor.column)];
     if (power < 1 || power > highest_degree) {
       detail::fail<SettingError>("terms", "the power in ", detail::in_quotes(piece), " must be from 1 to ",
@@ -134,9 +137,7 @@ inline Term parse_term(std::string_view text, const ColumnNames& names) {
 
 /// Reads terms that are separated by commas.
 inline Terms parse_terms(std::string_view text, const ColumnNames& names) {
-  const auto known = [&](std::string_view piece) {
-    return names.contains(detail::read_factor(piece, names).first.column);
-  };
+  const auto known = [&](std::string_view piece) { return detail::is_factor(piece, names); };
   const auto whole = [&](std::string_view piece) {
     return std::ranges::all_of(detail::split_factors(piece, names), known);
   };

@@ -1,11 +1,10 @@
 #pragma once
 
-// The one factorisation: a pivoted Cholesky that works at any precision and reveals rank.
+// A pivoted Cholesky that works at any precision and reveals rank.
 
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <numeric>
 #include <tuple>
 #include <utility>
 
@@ -82,6 +81,14 @@ class Cholesky {
     solve_upper(x);
   }
 
+  /// The same for an entry for each column, in the columns' own order. The dependent ones get 0.
+  void solve_by_column(Real* x) const {
+    BufferFor<Real, Room> ordered(rank_);
+    for (Index k = 0; k < rank_; ++k) ordered[k] = x[order(k)];
+    solve(ordered.data());
+    for (Index k = 0; k < size(); ++k) x[order(k)] = k < rank_ ? ordered[k] : Real{};
+  }
+
   /// x = L Lᵀ x.
   void multiply(Real* x) const {
     dispatch([&]<class Target>(Target) LINREG_INLINE {
@@ -109,13 +116,14 @@ class Cholesky {
 
   [[nodiscard]] Index best_pivot() const {
     // A positive double's bits are its logarithm, near enough, so units of any size compare without overflow.
+    constexpr int dropped_bits = 8;
     const auto log_size = [&](Index k) {
-      constexpr int dropped_bits = 8;
       const auto bits = magnitude_bits(std::max(as<double>(pivots_[k].unexplained), 0.0)) >> dropped_bits;
       return static_cast<std::int64_t>(bits) + exponent(k) * (std::int64_t{2} << (mantissa_bits - dropped_bits));
     };
     Index best = rank_;
-    std::int64_t largest = log_size(best);
+    // The column in place stays unless another has twice its squares: a swap misses the cache at every entry.
+    std::int64_t largest = log_size(best) + (std::int64_t{1} << (mantissa_bits - dropped_bits));
     for (Index k = rank_ + 1; k < end_; ++k) {
       if (log_size(k) > largest) std::tie(best, largest) = std::pair(k, log_size(k));
     }

@@ -28,7 +28,7 @@ template <class Target, class Scalar, class Word>
 LINREG_INLINE Index copy_rows(const View<Scalar> from, Index readable_rows, const Tile<Word> to) {
   using Words = Lanes<Word, Target>;
   constexpr Index width = Words::count;
-  const Index overrun = divide_up(from.columns, width) * width - from.columns;
+  const Index overrun = round_up(from.columns, width) - from.columns;
   const Index safe_rows = std::clamp(readable_rows - divide_up(overrun, from.row_step), Index{0}, from.rows);
   const Index rows = safe_rows - safe_rows % width;
   for (Index i = 0; i < rows; i += width) {

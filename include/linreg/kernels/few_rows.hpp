@@ -11,29 +11,30 @@
 
 namespace linreg::detail {
 
-/// Where entry (i, j), with j <= i, lies in a lower triangle that is packed by rows.
-constexpr Index packed(Index i, Index j = 0) { return i * (i + 1) / 2 + j; }
-
 template <Index Room>
 inline constexpr Index packed_room = Room == any_size ? any_size : packed(Room + 1);
 
-/// A size as a constant where it is fixed and small, so that loops over it unroll into registers.
+/// Whether a size is fixed and small, so that loops over it unroll into registers.
+template <Index Room>
+inline constexpr bool unrolls = Room != any_size && Room <= 8;
+
+/// Such a size as a constant.
 template <Index Room>
 LINREG_INLINE constexpr auto unrolled(Index size) {
-  if constexpr (Room == any_size || Room > 8) {
-    return size;
-  } else {
+  if constexpr (unrolls<Room>) {
     return std::integral_constant<Index, Room>{};
+  } else {
+    return size;
   }
 }
 
-/// Calls visit(i) for i from `first` up to `end`, unrolled if `Size` is a constant.
-template <class Size, class Visit>
+/// Calls visit(i) for i from `first` up to `end`, unrolled if the Room allows.
+template <Index Room, class Visit>
 LINREG_INLINE void repeat(Index first, Index end, const Visit& visit) {
-  if constexpr (std::is_integral_v<Size>) {
+  if constexpr (unrolls<Room>) {
+    LINREG_UNROLL
     for (Index i = first; i < end; ++i) visit(i);
   } else {
-    LINREG_UNROLL
     for (Index i = first; i < end; ++i) visit(i);
   }
 }
@@ -88,10 +89,9 @@ void sum_few_rows(const FewRows<Scalar>& given, const ColumnFrame* frames, doubl
     using Doubles = typename P::Words;
     const FewRows<Scalar> rows = given;
     const auto size = unrolled<Room>(rows.columns());
-    using Size = decltype(size);
     BufferFor<View<Scalar>, Room> columns(size);
     BufferFor<double, Room> scales(size);
-    repeat<Size>(0, size, [&](Index j) LINREG_INLINE {
+    repeat<Room>(0, size, [&](Index j) LINREG_INLINE {
       columns[j] = j < rows.X.columns ? rows.X.middle_columns(j, 1) : rows.Y.middle_columns(j - rows.X.columns, 1);
       scales[j] = power_of_two(-frames[j].exponent);
     });
@@ -100,13 +100,13 @@ void sum_few_rows(const FewRows<Scalar>& given, const ColumnFrame* frames, doubl
     const Doubles zero = pinned(Doubles{});  // GCC 12 crashes on a choice with a constant here.
 
     const auto add_pack = [&](Index first, const auto& mask, const auto& weigh) LINREG_INLINE {
-      repeat<Size>(0, size, [&](Index i) LINREG_INLINE {
+      repeat<Room>(0, size, [&](Index i) LINREG_INLINE {
         values[i] = framed<Real>(mask(load_rows<Doubles>(columns[i], first)), Doubles::all(scales[i]),
                                  Doubles::all(-frames[i].shift));
         const Pack left = weigh(values[i]);
         Pack* row = &sums[packed(i + 1)];
         row[0] = row[0] + left;
-        repeat<Size>(0, i + 1, [&](Index j) LINREG_INLINE { row[j + 1] = multiply_add(left, values[j], row[j + 1]); });
+        repeat<Room>(0, i + 1, [&](Index j) LINREG_INLINE { row[j + 1] = multiply_add(left, values[j], row[j + 1]); });
       });
     };
     Index next = 0;
@@ -130,7 +130,7 @@ void sum_few_rows(const FewRows<Scalar>& given, const ColumnFrame* frames, doubl
 
     constexpr Index together = 8;
     const Index count = packed(size + 1);
-    repeat<Size>(0, divide_up(count, together), [&](Index part) LINREG_INLINE {
+    repeat<Room>(0, divide_up(count, together), [&](Index part) LINREG_INLINE {
       std::array<Pack, together> some;  // NOLINT(*-member-init)
       LINREG_UNROLL
       for (Index k = 0; k < together; ++k) some.data()[k] = sums[std::min(part * together + k, count - 1)];

@@ -2,9 +2,6 @@
 
 // Shifts, scales and weights a tile, ready for sums of products.
 
-#include <algorithm>
-#include <cmath>
-
 #include "linreg/kernels/tile.hpp"
 
 namespace linreg::detail {

@@ -4,7 +4,6 @@
 // signatures, where its calling convention would depend on the instruction set.
 
 #include <array>
-#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <utility>
@@ -125,8 +124,14 @@ template <int Distance, class T, class Target, int... Lane>
 LINREG_INLINE void exchange(Lanes<T, Target>& a, Lanes<T, Target>& b, std::integer_sequence<int, Lane...> /*lanes*/) {
   constexpr int count = sizeof...(Lane);
   const Lanes<T, Target> first = a;
+#ifdef __clang__
   a.native = __builtin_shufflevector(first.native, b.native, (Lane & Distance) ? count + Lane - Distance : Lane...);
   b.native = __builtin_shufflevector(first.native, b.native, (Lane & Distance) ? count + Lane : Lane + Distance...);
+#else
+  using Choice = decltype(a.native < b.native);
+  a.native = __builtin_shuffle(first.native, b.native, Choice{((Lane & Distance) ? count + Lane - Distance : Lane)...});
+  b.native = __builtin_shuffle(first.native, b.native, Choice{((Lane & Distance) ? count + Lane : Lane + Distance)...});
+#endif
 }
 #endif
 

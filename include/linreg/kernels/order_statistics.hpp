@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <span>
 
@@ -12,8 +13,9 @@ struct WeightedValue {
 };
 
 /// The median that repeating each value by its weight would give, in linear time. Reorders the values, of which
-/// there is at least one. `excess` is the weight of other values known to lie above them, less that below.
-inline double weighted_median(std::span<WeightedValue> values, double excess = 0) {
+/// there is at least one. Weights within `slack` of each other are equal. `excess` is the weight of other values known
+/// to lie above them, less that below.
+inline double weighted_median(std::span<WeightedValue> values, double slack = 0, double excess = 0) {
   const auto total = [](std::span<const WeightedValue> part) {
     return std::accumulate(part.begin(), part.end(), 0.0, [](double sum, auto next) { return sum + next.weight; });
   };
@@ -24,7 +26,8 @@ inline double weighted_median(std::span<WeightedValue> values, double excess = 0
     std::nth_element(values.begin(), values.begin() + std::ssize(lower), values.end(), by_value);
     const double below = total(lower);
     const double above = total(upper);
-    if (below == above + excess) return std::midpoint(std::ranges::max(lower, by_value).value, upper[0].value);
+    if (std::abs(below - above - excess) <= slack)
+      return std::midpoint(std::ranges::max(lower, by_value).value, upper[0].value);
     const bool in_lower = below > above + excess;
     excess += in_lower ? above : -below;
     values = in_lower ? lower : upper;

@@ -19,10 +19,11 @@ inline constexpr Index rows_per_line = cache_line / static_cast<Index>(sizeof(Wo
 inline constexpr Index shared_tile_columns = 400;
 
 constexpr Index divide_up(Index value, Index divisor) { return (value + divisor - 1) / divisor; }
+constexpr Index round_up(Index value, Index step) { return divide_up(value, step) * step; }
 
 template <class Real>
 constexpr Index whole_lines(Index rows) {
-  return divide_up(rows, rows_per_line<Real>) * rows_per_line<Real>;
+  return round_up(rows, rows_per_line<Real>);
 }
 
 /// A borrowed block of rows, stored by columns. A Doubled tile keeps its low words in a second plane.

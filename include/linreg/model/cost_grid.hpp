@@ -24,10 +24,7 @@ template <Numbers XType = detail::Braced, Numbers YType = detail::Braced, Number
   detail::Frames frames = detail::guess_frames(data, true);
   const auto sums = detail::sum_products<Doubled>(data, true, frames);
   const auto mean = [&](Index j) { return detail::times_power_of_two(sums.columns[j].mean, sums.columns[j].exponent); };
-  const auto covariance = [&](Index i, Index j) {
-    return detail::times_power_of_two(sums.products(i, j) / sums.weight,
-                                      sums.columns[i].exponent + sums.columns[j].exponent);
-  };
+  const auto covariance = [&](Index i, Index j) { return sums.products(i, j) / sums.weight; };
 
   const Vector<double> ws = detail::finite_list(name, "slopes", slopes);
   const Vector<double> bs = detail::finite_list(name, "intercepts", intercepts);
@@ -35,10 +32,15 @@ template <Numbers XType = detail::Braced, Numbers YType = detail::Braced, Number
   detail::Buffer<double> least(ws.size());  // Twice the cost at each slope's best intercept.
   detail::Buffer<Doubled> best(ws.size());
   for (Index i = 0; i < ws.size(); ++i) {
-    const auto w = as<Doubled>(ws(i));
-    const Doubled cross = covariance(1, 0);
-    least[i] = std::max(as<double>(covariance(1, 1) + w * (w * covariance(0, 0) - cross - cross)), 0.0);
-    best[i] = mean(1) - w * mean(0);
+    // In the units of the larger of y and w x, since the squares of either may not exist in the caller's.
+    const int x_unit = sums.columns[0].exponent;
+    const int unit = std::max(sums.columns[1].exponent, detail::exponent_of(ws(i)) + x_unit);
+    const auto a = as<Doubled>(detail::times_power_of_two(ws(i), x_unit - unit));
+    const auto b = as<Doubled>(detail::times_power_of_two(1.0, sums.columns[1].exponent - unit));
+    const Doubled cross = b * covariance(1, 0);
+    const auto squares = as<double>(b * b * covariance(1, 1) + a * (a * covariance(0, 0) - cross - cross));
+    least[i] = detail::times_power_of_two(std::max(squares, 0.0), 2 * unit);
+    best[i] = mean(1) - as<Doubled>(ws(i)) * mean(0);
   }
   for (Index j = 0; j < bs.size(); ++j) {
     for (Index i = 0; i < ws.size(); ++i) {

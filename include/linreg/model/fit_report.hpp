@@ -60,7 +60,7 @@ struct FitReport {
   /// For a lasso or elastic net, how far the objective can be above its minimum.
   double duality_gap = 0;
   bool least_squares = false;  ///< Whether the model minimises the squared residuals with no penalty.
-  Provenance origin{};
+  Provenance provenance{};
 };
 
 }  // namespace linreg

@@ -35,6 +35,7 @@ class LinearModel {
     if (Features != Eigen::Dynamic) detail::check_count(name, "coefficients", w.rows, Features, "feature");
     if (Targets != Eigen::Dynamic) detail::check_columns(name, "coefficients", w.columns, Targets);
     detail::check_count(name, "intercept", b.rows * b.columns, w.columns, "target");
+    if (b.rows > 0) detail::check_columns(name, "intercept", b.columns, 1);
     detail::check_finite(name, "coefficients", w);
     detail::check_finite(name, "intercept", b);
     coefficients_ = detail::mapped(w);

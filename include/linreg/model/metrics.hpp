@@ -4,7 +4,6 @@
 // targets, the sum of squares is summed over them and every other metric is averaged, as in scikit-learn.
 
 #include <string_view>
-#include <type_traits>
 
 #include "linreg/moments/column_summary.hpp"
 
@@ -26,7 +25,8 @@ class Residuals {
       data_.weights = check_weights(who, weights_.column(), "y_true", truth.rows);
     }
     data_.check_not_empty();
-    check_columns(who, "y_pred", guess.columns, std::max(truth.columns, Index{1}));
+    if (truth.columns == 0) fail<ShapeError>(who, "y_true has no columns; at least one is needed");
+    check_columns(who, "y_pred", guess.columns, truth.columns);
     summarize(guess);
   }
 

@@ -2,8 +2,6 @@
 
 // X coefficients + intercepts, a tile at a time.
 
-#include <algorithm>
-
 #include "linreg/kernels/products.hpp"
 #include "linreg/moments/tiles.hpp"
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -51,10 +52,22 @@ class Cascade {
     return count;
   }
 
+  [[nodiscard]] double roundoff() const {
+    double largest = 0;
+    for (Index k = 0; k < used_; ++k) largest = std::max(largest, level(k).sums.roundoff);
+    return largest;
+  }
+
   [[nodiscard]] Sums total(Index features, Index targets) const {
     Sums sums = used_ == 0 ? Sums::none(features, targets) : level(0).sums;
     for (Index k = 1; k < used_; ++k) sums += level(k).sums;
     return sums;
+  }
+
+  /// The total at another precision. A lone part is not copied first.
+  template <class To>
+  [[nodiscard]] CentredSums<To> converted(Index features, Index targets) const {
+    return used_ == 1 ? level(0).sums.template converted<To>() : total(features, targets).template converted<To>();
   }
 
  private:

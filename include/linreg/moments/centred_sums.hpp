@@ -9,6 +9,7 @@
 
 #include "linreg/core/buffer.hpp"
 #include "linreg/core/doubled.hpp"
+#include "linreg/moments/triangle.hpp"
 
 namespace linreg::detail {
 
@@ -21,6 +22,12 @@ template <>
 inline constexpr double kernel_roundoff<double> = 4 * epsilon<double>;
 template <>
 inline constexpr double kernel_roundoff<Doubled> = 0x1p-101;
+
+/// The lowest exponent of a column's units in which a penalty of alpha is far from overflowing.
+inline int lowest_exponent_for(double alpha, int weight_exponent) {
+  constexpr int headroom = 64;
+  return (exponent_of(alpha) - weight_exponent) / 2 - headroom;
+}
 
 /// One column of CentredSums, in units of 2^exponent.
 struct ColumnMoments {
@@ -50,19 +57,19 @@ struct CentredSums {
             {size, size}};
   }
 
-  /// The same sums for solvers that take any size, in numbers at least as wide.
+  /// The same sums at another precision, for solvers that take any size.
   template <class To>
-  [[nodiscard]] CentredSums<To> converted() && {
-    if constexpr (std::same_as<CentredSums, CentredSums<To>>) {
-      return std::move(*this);
-    } else {
-      CentredSums<To> sums{rows, features, as<To>(weight), weight_exponent, roundoff, {size(), {}}, {size(), size()}};
-      for (Index j = 0; j < size(); ++j) {
-        sums.columns[j] = columns[j];
-        for (Index i = j; i < size(); ++i) sums.products(i, j) = as<To>(products(i, j));
-      }
-      return sums;
-    }
+  [[nodiscard]] CentredSums<To> converted() const {
+    const auto entry = [&](Index i, Index j) { return as<To>(products(i, j)); };
+    CentredSums<To> sums{rows,
+                         features,
+                         as<To>(weight),
+                         weight_exponent,
+                         std::max(roundoff, kernel_roundoff<To>),
+                         {size(), {}},
+                         lower_triangle<To>(size(), entry)};
+    std::copy_n(columns.data(), size(), sums.columns.data());
+    return sums;
   }
 
   [[nodiscard]] Index size() const { return Room == any_size ? columns.size() : Room; }

@@ -93,6 +93,7 @@ class Moments {
   /// The same two, with a status in place of an exception. Unless it is `ok`, nothing was added.
   template <Numbers XType = detail::Braced, Numbers YType = detail::Braced, RowWeights WType = Unweighted>
   [[nodiscard]] Status try_add(const XType& X, const YType& y, const WType& weights = {}) {
+    if (detail::is_ragged(X) || detail::is_ragged(y) || detail::is_ragged(weights)) return Status::wrong_shape;
     const detail::Input<Scalar> features(name, X);
     const detail::Input<Scalar> targets(name, y);
     const detail::Input<Scalar> factors(name, weights);
@@ -137,8 +138,16 @@ class Moments {
   /// The sum of the logarithms of those rows' weights, which a likelihood needs.
   [[nodiscard]] double log_weights() const { return log_weights_; }
 
+  /// The error of the sums, relative to the norms of their columns.
+  [[nodiscard]] double roundoff() const { return cascade_.roundoff(); }
+
   /// The totals, in the form that solvers take.
   [[nodiscard]] Sums sums() const { return cascade_.total(features_, targets_); }
+
+  template <class To>
+  [[nodiscard]] detail::CentredSums<To> sums_as() const {
+    return cascade_.template converted<To>(features_, targets_);
+  }
 
   /// For the library: the totals themselves, once there is some row.
   Sums& sums(detail::Checked /*tag*/) { return cascade_.collapse(); }
@@ -174,7 +183,7 @@ namespace detail {
 template <class Real, class Scalar, int Features, int Targets>
 auto sums_for(std::string_view who, const Moments<Scalar, Features, Targets>& moments, bool fit_intercept) {
   if (moments.rows() == 0) check_has_rows(who, "moments", 0);
-  auto sums = moments.sums().template converted<Real>();
+  auto sums = moments.template sums_as<Real>();
   if (!fit_intercept) sums.uncentre();
   return sums;
 }

@@ -25,8 +25,7 @@ class CentredRows {
     double widest = 0;
     for (Index j = 0; j < data.features(); ++j) widest = std::max(widest, unscaled_width(j));
     exponent_ = widest > 0 ? exponent_of<Scalar>(widest) : 0;
-    constexpr int headroom = 64;
-    if (alpha > 0) exponent_ = std::max(exponent_, (exponent_of(alpha) - data.weights.exponent) / 2 - headroom);
+    if (alpha > 0) exponent_ = std::max(exponent_, lowest_exponent_for(alpha, data.weights.exponent));
     frames_ = Frames(data.rows(), {exponent_, 0.0});
     for (Index j = 0; j < data.features(); ++j) {
       if (width(j) > 0) magnitude_ += square(times_power_of_two(ranges_[j].magnitude(), -exponent_));

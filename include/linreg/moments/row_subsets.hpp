@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "linreg/core/memory.hpp"
@@ -15,6 +16,19 @@ namespace linreg {
 using Rows = std::vector<Index>;
 
 namespace detail {
+
+/// The rows that count, and their weights in the Dataset's units.
+template <class Scalar>
+std::pair<Rows, Vector<double>> counted_rows(const Dataset<Scalar>& data) {
+  std::pair result(Rows(), Vector<double>(data.weights.positive));
+  result.first.reserve(static_cast<std::size_t>(data.weights.positive));
+  for (Index i = 0; i < data.rows(); ++i) {
+    if (!data.weights.counts(i)) continue;
+    result.second(std::ssize(result.first)) = data.weights.scaled(i);
+    result.first.push_back(i);
+  }
+  return result;
+}
 
 template <class From, class To>
 void gather_rows(Strided<From> from, std::span<const Index> rows, Strided<To> to) {

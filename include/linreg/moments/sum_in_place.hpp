@@ -2,8 +2,6 @@
 
 // Rows to CentredSums without tiles, threads or exceptions, and for a fixed size without the heap.
 
-#include <cmath>
-
 #include "linreg/core/status.hpp"
 #include "linreg/kernels/few_rows.hpp"
 #include "linreg/moments/centred_sums.hpp"
@@ -61,7 +59,7 @@ bool sum_framed(const FewRows<Scalar>& rows, Index reference, CentredSums<Real, 
     sums.weight = cells[0];
     const Real reciprocal = as<Real>(1.0) / sums.weight;
     bool usable = true;
-    repeat<decltype(unrolled<Room>(0))>(0, sums.size(), [&](Index i) LINREG_INLINE {
+    repeat<Room>(0, sums.size(), [&](Index i) LINREG_INLINE {
       const Real* row = &cells[packed(i + 1)];
       const ColumnSums column{as<double>(sums.weight), as<double>(row[0]), as<double>(row[i + 1])};
       usable = usable && in_range(column, frames[i].shift) && !off_centre(column);

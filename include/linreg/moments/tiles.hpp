@@ -1,8 +1,9 @@
 #pragma once
 
-// Every pass over the data goes through here, a cache-sized tile of rows at a time.
+// Passes over dense data, a cache-sized tile of rows at a time.
 
 #include <algorithm>
+#include <array>
 
 #include "linreg/core/buffer.hpp"
 #include "linreg/kernels/copy.hpp"
@@ -113,7 +114,7 @@ class TileReader {
     if (first_ + 2 * height_ > data_.rows()) return {};
     if (streams_.size() == 0) streams_ = Buffer<const void*>(2 * (data_.X.columns + data_.Y.columns + 1));
     Index count = 0;
-    for (const View<Scalar>& view : {data_.X, data_.Y, data_.weights.values}) {
+    for (const View<Scalar>& view : std::array{data_.X, data_.Y, data_.weights.values}) {
       const bool packed_rows = view.row_step > 1 && view.row_step <= 2 * view.columns;
       if (view.columns == 0 || (view.row_step != 1 && !packed_rows)) continue;
       const Scalar* start = &view(first_ + height_, 0);

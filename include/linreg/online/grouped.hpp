@@ -10,6 +10,7 @@ namespace linreg {
 
 /// Fits an estimator to each group of rows, in parallel. The rows need not be sorted by group, and keep their order
 /// within one. A group that cannot be fitted gets a status; settings that fail in every group throw.
+/// Any function of yours that the estimator holds is called from several threads at once.
 template <class Estimator = LinearRegression>
 struct Grouped {
   Estimator estimator{};

@@ -19,7 +19,8 @@ concept TimeStamps = requires(const T& list) { std::size(list); } && TimeStamp<d
 struct RollingRegression {
   Index window = 0;     ///< The rows in a window, those that are skipped or of weight 0 included.
   Duration duration{};  ///< In place of `window`: a row at time t ends the window (t - duration, t].
-  /// The rows of positive weight that a window needs. If not set, it needs one for each parameter, and its full length.
+  /// The rows of positive weight that a window needs. If not set, it needs one for each parameter, and with
+  /// `window` its full length.
   std::optional<Index> min_rows{};
   double alpha = 0;  ///< The penalty, as in Ridge.
   bool fit_intercept = true;

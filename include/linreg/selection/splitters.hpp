@@ -3,6 +3,7 @@
 // The ways to deal rows into folds. Rows of weight 0 are left out first.
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <map>
 #include <numeric>
@@ -37,7 +38,12 @@ inline std::vector<Index> number_labels(std::string_view who, std::string_view n
   check_count(who, name, std::ssize(labels), rows.total, "row");
   check_finite(who, name, View<double>(strided(labels)));
   std::map<double, Index> numbers;
-  for (const Index i : rows.kept) numbers[labels(i)] = 0;
+  for (const Index i : rows.kept) {
+    if (std::abs(labels(i)) >= 0x1p53)
+      fail<DataError>(who, name, "(", i, ") is ", labels(i),
+                      ", too large to tell from its neighbours; number them from 0");
+    numbers[labels(i)] = 0;
+  }
   Index next = 0;
   for (auto& entry : numbers) entry.second = next++;
   std::vector<Index> numbered(rows.kept.size());
@@ -60,6 +66,26 @@ struct KFold {
       numbers.resize(numbers.size() + static_cast<std::size_t>(rows.size() / count + (k < rows.size() % count ? 1 : 0)),
                      k);
     }
+    if (shuffle) detail::shuffle(numbers, seed);
+    return {rows.kept, numbers};
+  }
+};
+
+/// A splitter with one fold, the test set.
+struct HoldOut {
+  double test_share = 0.25;  ///< Of the rows, rounded up.
+  bool shuffle = true;       ///< If false, the last rows are the test set.
+  std::uint64_t seed = 0;
+
+  [[nodiscard]] Folds split(const RowSet& rows) const {
+    detail::check_setting(test_share > 0 && test_share < 1, "HoldOut", "test_share", test_share, "above 0 and below 1");
+    const auto tested = static_cast<Index>(std::ceil(test_share * static_cast<double>(rows.size())));
+    if (tested >= rows.size()) {
+      detail::fail<SettingError>("HoldOut", "test_share ", test_share, " of ", rows.size(),
+                                 " rows leaves none to train on");
+    }
+    std::vector<Index> numbers(static_cast<std::size_t>(rows.size() - tested), Folds::never_tested);
+    numbers.resize(rows.kept.size(), 0);
     if (shuffle) detail::shuffle(numbers, seed);
     return {rows.kept, numbers};
   }

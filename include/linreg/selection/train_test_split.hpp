@@ -1,10 +1,7 @@
 #pragma once
 
 #include <Eigen/SparseCore>
-#include <cmath>
-#include <cstdint>
 #include <span>
-#include <vector>
 
 #include "linreg/moments/sparse_dataset.hpp"
 #include "linreg/selection/splitters.hpp"
@@ -49,26 +46,6 @@ template <Sparse T>
   taken.finalize();
   return Eigen::SparseMatrix<Scalar>(taken);
 }
-
-/// A splitter with one fold, the test set.
-struct HoldOut {
-  double test_share = 0.25;  ///< Of the rows, rounded up.
-  bool shuffle = true;       ///< If false, the last rows are the test set.
-  std::uint64_t seed = 0;
-
-  [[nodiscard]] Folds split(const RowSet& rows) const {
-    detail::check_setting(test_share > 0 && test_share < 1, "HoldOut", "test_share", test_share, "above 0 and below 1");
-    const auto tested = static_cast<Index>(std::ceil(test_share * static_cast<double>(rows.size())));
-    if (tested >= rows.size()) {
-      detail::fail<SettingError>("HoldOut", "test_share ", test_share, " of ", rows.size(),
-                                 " rows leaves none to train on");
-    }
-    std::vector<Index> numbers(static_cast<std::size_t>(rows.size() - tested), Folds::never_tested);
-    numbers.resize(rows.kept.size(), 0);
-    if (shuffle) detail::shuffle(numbers, seed);
-    return {rows.kept, numbers};
-  }
-};
 
 template <class XPart, class YPart>
 struct TrainTest {

@@ -27,7 +27,7 @@ class ActiveFactor {
 
   /// Adds a column, given what `reduce` made of it.
   void append(Index column, const Real* reduced, const Real& left) {
-    cells_.resize(static_cast<std::size_t>(offset(size() + 1)));
+    cells_.resize(static_cast<std::size_t>(packed(size() + 1)));
     std::copy_n(reduced, size(), row(size()));
     row(size())[size()] = square_root(left);
     members_.push_back(column);
@@ -36,7 +36,7 @@ class ActiveFactor {
   /// Removes the member at a position. Each later row then has one entry too many, which rotations fold away.
   void remove(Index position) {
     members_.erase(members_.begin() + position);
-    Buffer<Pair<Real>> rotations(size());
+    Buffer<Rotation> rotations(size());
     dispatch([&]<class Target>(Target) LINREG_INLINE {
       for (Index i = position; i < size(); ++i) {
         const Real* old = row(i + 1);
@@ -71,9 +71,13 @@ class ActiveFactor {
   }
 
  private:
-  static Index offset(Index i) { return i * (i + 1) / 2; }
-  [[nodiscard]] Real* row(Index i) { return cells_.data() + offset(i); }
-  [[nodiscard]] const Real* row(Index i) const { return cells_.data() + offset(i); }
+  struct Rotation {
+    Real cosine;
+    Real sine;
+  };
+
+  [[nodiscard]] Real* row(Index i) { return cells_.data() + packed(i); }
+  [[nodiscard]] const Real* row(Index i) const { return cells_.data() + packed(i); }
 
   std::vector<Index> members_;
   std::vector<Real> cells_;

@@ -18,10 +18,10 @@ namespace linreg::detail {
 
 class CoarseColumns {
  public:
-  CoarseColumns(Index rows, Index columns)
+  CoarseColumns(std::string_view who, Index rows, Index columns)
       : rows_(rows),
         words_(whole_lines<float>(divide_up(rows, 4))),
-        levels_(allocate_matrix<std::uint32_t>("Lasso", words_, columns)),
+        levels_(allocate_matrix<std::uint32_t>(who, words_, columns)),
         columns_(columns),
         vector_(4 * words_, 0.0F) {}
 

@@ -160,6 +160,7 @@ class ColumnDesign final : public Design<double> {
   template <class Scalar>
   ColumnDesign(const Dataset<Scalar>& rest, Index features, bool centre)
       : Design(features, rest.targets()),
+        who_(rest.who),
         n_(rest.weights.positive),
         centre_(centre),
         roots_(n_),
@@ -168,11 +169,9 @@ class ColumnDesign final : public Design<double> {
         offsets_(columns(), 0.0),
         spare_(n_ + 1, 0.0) {
     rest.check_not_empty();
-    for (Index i = 0; i < rest.rows(); ++i) {
-      if (!rest.weights.counts(i)) continue;
-      shares_[std::ssize(rows_)] = rest.weights.scaled(i);
-      rows_.push_back(i);
-    }
+    auto [rows, weights] = counted_rows(rest);
+    rows_ = std::move(rows);
+    std::ranges::copy(weights, shares_.begin());
     const double total = std::accumulate(shares_.begin(), shares_.end(), 0.0);
     total_weight_ = times_power_of_two(total, rest.weights.exponent);
     heaviest_ = std::max_element(shares_.begin(), shares_.end()) - shares_.begin();
@@ -191,7 +190,7 @@ class ColumnDesign final : public Design<double> {
   }
 
   void make_coarse_copy() {
-    coarse_ = std::make_unique<CoarseColumns>(n_, features());
+    coarse_ = std::make_unique<CoarseColumns>(who_, n_, features());
     for_column_ranges([&](Span range) {
       for (Index j = range.first; j < range.end; ++j) coarse_->set_column(j, &values_(starts_[j]));
     });
@@ -270,6 +269,7 @@ class ColumnDesign final : public Design<double> {
     return sum;
   }
 
+  std::string_view who_;
   Index n_;
   bool centre_;
   Rows rows_;

@@ -4,11 +4,11 @@
 // doubled precision then tries each against the rank rule, which for a few suspects is much less than a doubled Gram
 // matrix.
 
-#include <algorithm>
 #include <cmath>
 
 #include "linreg/solvers/gram_system.hpp"
 #include "linreg/solvers/ladder.hpp"
+#include "linreg/solvers/normal_products.hpp"
 
 namespace linreg::detail {
 

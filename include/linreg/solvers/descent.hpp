@@ -23,17 +23,17 @@ class Descent {
         gradient_(p_ + 1, 0.0),
         centred_gradient_(p_),
         reach_(p_ + 1, 1.0),
-        weights_(p_) {
+        inverse_curvatures_(p_) {
     int widest = -exponent_limit<double>;
     for (Index j = 0; j < p_; ++j)
       widest = cost.column(j).variance > 0 ? std::max(widest, cost.column(j).exponent) : widest;
     for (Index j = 0; j < p_; ++j) {
       const SquaredCost::Column& column = cost.column(j);
       const double curvature = column.variance + column.penalty;
-      weights_[j] = curvature > 0 ? 1 / curvature : 0;
+      inverse_curvatures_[j] = curvature > 0 ? 1 / curvature : 0;
       const double plain =
           times_power_of_two(1.0, 2 * (rate ? column.exponent : std::min(column.exponent - widest, 0)));
-      reach_[j] = rate || !cost.allows_scaling() ? plain : weights_[j];
+      reach_[j] = rate || !cost.allows_scaling() ? plain : inverse_curvatures_[j];
     }
     rate_ = rate ? *rate : 1 / std::max(largest_curvature(start_pattern(), 1e-2), 0x1p-1000);
   }
@@ -70,7 +70,7 @@ class Descent {
   /// The norm of the gradient with respect to standardised columns, which does not depend on their units.
   [[nodiscard]] double gradient_norm() const {
     double squares = square(gradient_[p_]);
-    for (Index j = 0; j < p_; ++j) squares += square(centred_gradient_[j]) * weights_[j];
+    for (Index j = 0; j < p_; ++j) squares += square(centred_gradient_[j]) * inverse_curvatures_[j];
     return std::sqrt(squares);
   }
 
@@ -152,8 +152,8 @@ class Descent {
   Buffer<double> point_;  ///< The slopes, then the intercept.
   Buffer<double> gradient_;
   Buffer<double> centred_gradient_;
-  Buffer<double> reach_;    ///< How far each entry moves for a unit of rate times gradient.
-  Buffer<double> weights_;  ///< 1 / each column's curvature.
+  Buffer<double> reach_;  ///< How far each entry moves for a unit of rate times gradient.
+  Buffer<double> inverse_curvatures_;
   double rate_ = 0;
   double value_ = 0;
 };

@@ -8,9 +8,8 @@
 #include <vector>
 
 #include "linreg/model/path.hpp"
-#include "linreg/moments/moments.hpp"
 #include "linreg/moments/sparse_dataset.hpp"
-#include "linreg/solvers/solution.hpp"
+#include "linreg/solvers/from_moments.hpp"
 
 namespace linreg::detail {
 
@@ -38,7 +37,12 @@ template <class Family, class Scalar, int Features, int Targets>
 auto fit_path(std::string_view who, const Family& family, const Alphas& alphas,
               const Moments<Scalar, Features, Targets>& moments) {
   const auto solve = [&](Alphas& chosen, PathSink sink) {
-    family.template solve_sums<Scalar>(sums_for<Doubled>(who, moments, family.fit_intercept()), chosen, sink);
+    const auto solve_with = [&]<class Real>(Real) {
+      return family.template solve_sums<Scalar>(sums_for<Real>(who, moments, family.fit_intercept()), chosen, sink);
+    };
+    if (moments.features() >= many_features && solve_with(double{})) return;
+    if (too_coarse(moments)) fail_too_coarse(who);
+    solve_with(Doubled{});
   };
   return collect_path<LinearModel<Scalar, Features, Targets>>(who, alphas, solve);
 }

@@ -48,12 +48,7 @@ class GramSystem {
   [[nodiscard]] double contraction() const { return contraction_; }
 
   /// Replaces a vector in the matrix's range with a solution for it that uses the independent columns only.
-  void solve(Real* x) const {
-    Array<Real> ordered(rank());
-    for (Index k = 0; k < rank(); ++k) ordered[k] = x[factor_.order(k)];
-    factor_.solve(ordered.data());
-    for (Index k = 0; k < size(); ++k) x[factor_.order(k)] = k < rank() ? ordered[k] : Real{};
-  }
+  void solve(Real* x) const { factor_.solve_by_column(x); }
 
   /// Removes the part of x in the null space, measuring lengths in the units from before the columns were scaled.
   /// With the dependent columns equal to the others times B, that is x = [I B]ᵀ (I + B Bᵀ)⁻¹ [I B] x.

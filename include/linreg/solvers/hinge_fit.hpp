@@ -48,6 +48,36 @@ class HingeFit {
   [[nodiscard]] Index iterations() const { return iterations_; }
 
   [[nodiscard]] Vector<Word> solve() {
+    Vector<Word> best = solve_once();
+    // With no loss, only the penalty is left of the objective, and in large units of X it is lost in the tolerance.
+    // A larger one leads to the same fit, provided that there is still no loss.
+    constexpr int most_rounds = 8;
+    double aim = has_no_loss() ? 0.01 : 0;
+    for (int round = 0; round < most_rounds; ++round) {
+      const double now = best.dot(all_.penalty.lazyProduct(best));
+      if (now < 1e-280 || now * 100 > aim) break;
+      all_.penalty *= aim / now;
+      solve_once();
+      if (has_no_loss()) {
+        best = point_;
+      } else {
+        all_.penalty *= now / aim;
+        aim /= 1000;
+      }
+    }
+    return best;
+  }
+
+ private:
+  static constexpr double exact = 1e-14;
+
+  [[nodiscard]] bool has_no_loss() const {
+    if (all_.penalty.isZero(0)) return false;
+    const Vector<Word> residuals = all_.targets - times(all_.rows, point_);
+    return (residuals.cwiseMax(0) - balance_.cwiseProduct(residuals)).mean() <= 100 * exact;
+  }
+
+  Vector<Word> solve_once() {
     const Index n = all_.rows.rows();
     auto band = static_cast<Index>(std::pow(static_cast<double>(n * point_.size()), 2.0 / 3));
     for (; 3 * band < n && band > 0; band *= 2) {
@@ -61,9 +91,6 @@ class HingeFit {
     }
     return point_;
   }
-
- private:
-  static constexpr double exact = 1e-14;
 
   bool minimise(const Hinges& hinges, double tolerance) {
     InteriorPoint<Word> method(hinges, point_);
@@ -146,7 +173,7 @@ Solution solve_hinges(const Dataset<Scalar>& data, bool fit_intercept, double qu
   Vector<double> coordinates = Vector<double>::Zero(basis.size());
   margin = times_power_of_two(margin, -problem.unit);
   if (basis.size() == 0 || problem.target.cwiseAbs().maxCoeff() <= margin)
-    return problem.solution(coordinates, Method::interior_point, 0);
+    return problem.solution(data.who, coordinates, Method::interior_point, 0);
 
   Vector<double> strengths = Vector<double>::Zero(basis.features() + 1);
   for (Index k = 1; ridge > 0 && k < strengths.size(); ++k) {
@@ -155,7 +182,7 @@ Solution solve_hinges(const Dataset<Scalar>& data, bool fit_intercept, double qu
   }
   HingeFit<WordOf<TotalOf<Scalar>>> fit(data.who, problem, quantile, margin, gram_of(basis.to_parameters(), strengths));
   coordinates = fit.solve();
-  return problem.solution(coordinates, Method::interior_point, fit.iterations());
+  return problem.solution(data.who, coordinates, Method::interior_point, fit.iterations());
 }
 
 }  // namespace linreg::detail

@@ -30,8 +30,9 @@ inline double median_near(const Vector<double>& values, const Vector<double>& we
     weight += inside[k].weight;
     excess -= std::copysign(inside[k].weight, inside[k].value - guess);
   }
-  return std::abs(excess) < weight ? weighted_median({inside.data(), inside.data() + count}, excess)
-                                   : median_of(values, weights);
+  const double slack = tie_slack(weights);
+  return std::abs(excess) + slack < weight ? weighted_median({inside.data(), inside.data() + count}, slack, excess)
+                                           : median_of(values, weights);
 }
 
 struct HuberFit {
@@ -51,7 +52,7 @@ HuberFit solve_huber(std::string_view who, const RobustProblem& problem, Word th
   double last_step = std::numeric_limits<double>::max();
   Index iteration = 0;
   bool converged = false;
-  for (; !converged && iteration != max_iterations; ++iteration) {
+  do {
     if (iteration == most_iterations && !max_iterations) {
       fail<ConvergenceError>(who, "the fit has not settled in ", most_iterations,
                              " steps; raise threshold, or use QuantileRegression");
@@ -60,9 +61,10 @@ HuberFit solve_huber(std::string_view who, const RobustProblem& problem, Word th
     const Vector<Word> sizes = residuals.cwiseAbs();
     median = iteration == 0 ? median_of(sizes, problem.weights)
                             : median_near(sizes, problem.weights, median, last_step + 1e-3 * median);
-    const double noise = 4 * epsilon<Word> * coordinates.template lpNorm<1>();
+    const double noise = 4 * epsilon<Word> * (1 + coordinates.template lpNorm<1>());
     // Half of the rows lie on the fit, and the weights of the others vanish.
-    if (median <= noise) return {problem.solution(coordinates, Method::reweighted_least_squares, iteration), 0};
+    if (median <= noise) return {problem.solution(who, coordinates, Method::reweighted_least_squares, iteration), 0};
+    if (max_iterations == 0) break;
 
     const double corner = threshold * median / normal_mad;
     const Vector<Word> weights = problem.weights.array() * corner / sizes.array().max(corner);
@@ -73,8 +75,8 @@ HuberFit solve_huber(std::string_view who, const RobustProblem& problem, Word th
     const double ratio = std::min(step.norm() / last_step, 0.999);
     last_step = step.norm();
     converged = last_step <= noise || (iteration > 0 && last_step * ratio / (1 - ratio) <= 1e-10 * median);
-  }
-  HuberFit fit{problem.solution(coordinates, Method::reweighted_least_squares, iteration),
+  } while (++iteration != max_iterations && !converged);
+  HuberFit fit{problem.solution(who, coordinates, Method::reweighted_least_squares, iteration),
                times_power_of_two(median / normal_mad, problem.unit)};
   fit.solution.report().converged = converged;
   return fit;

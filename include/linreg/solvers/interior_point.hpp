@@ -51,7 +51,7 @@ class InteriorPoint {
  private:
   using Array = Eigen::Array<Word, Eigen::Dynamic, 1>;
 
-  struct Direction {
+  struct Step {
     Vector<Word> point;
     Array share;
     Array under;
@@ -73,7 +73,7 @@ class InteriorPoint {
 
     // Newton's direction toward share under = rest over = the goals, which come divided by share and rest.
     const auto toward = [&](const auto& under_goal, const auto& over_goal) {
-      Direction d;
+      Step d;
       d.share = weights * (residuals + under_goal - over_goal);
       d.point = system.solve(transposed_times<Word>(problem_->rows, (share_ + d.share).matrix()) - pull);
       d.share -= weights * times(problem_->rows, d.point).array();
@@ -87,7 +87,7 @@ class InteriorPoint {
       return d;
     };
 
-    const Direction guess = toward(0.0, 0.0);
+    const Step guess = toward(0.0, 0.0);
     const auto moved = guess.share_length * guess.share;
     const double reached = ((share_ + moved) * (under_ + guess.point_length * guess.under) +
                             (rest_ - moved) * (over_ + guess.point_length * guess.over))
@@ -98,8 +98,8 @@ class InteriorPoint {
     // The second-order terms describe a full step, and mislead when only a small part of one can be taken.
     const double trust =
         std::min(guess.share_length, guess.point_length) < 0.1 ? guess.share_length * guess.point_length : 1;
-    const Direction d = toward(Array((goal - trust * guess.share * guess.under) * per_share),
-                               Array((goal + trust * guess.share * guess.over) * per_rest));
+    const Step d = toward(Array((goal - trust * guess.share * guess.under) * per_share),
+                          Array((goal + trust * guess.share * guess.over) * per_rest));
     if (!is_finite(d.point.sum() + d.share_length + d.point_length)) return false;
     share_ += d.share_length * d.share;
     rest_ -= d.share_length * d.share;

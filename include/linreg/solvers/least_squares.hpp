@@ -49,7 +49,8 @@ class LeastSquaresSolver {
       part.Y = data.Y.middle_columns(first, std::min(step, data.targets() - first));
       Solution some = TallSolver<Scalar>(part, problem.fit_intercept).solve(problem);
       std::copy_n(&some.coefficient(0, 0), (data.features() + 1) * part.targets(), &all.coefficient(0, first));
-      if (some.report().method >= all.report().method) all.report() = some.report();
+      if (first > 0) some.report().provenance = all.report().provenance;
+      if (first == 0 || some.report().method >= all.report().method) all.report() = some.report();
     }
     return all;
   }

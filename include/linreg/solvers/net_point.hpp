@@ -83,14 +83,11 @@ class NetPoint {
       if (column.variance == 0 && column.mean.high == 0) column.exponent = unit;
       const double deviation = std::sqrt(column.variance);
       const double scale = problem.standardize ? deviation : 1;
-      const int exponent = problem.standardize ? 0 : -column.exponent;
       Coordinate& coordinate = coordinates_[j];
-      coordinate = {problem.l1_ratio * problem.factor(j) * scale,
-                    (1 - problem.l1_ratio) * problem.factor(j) * square(scale),
-                    exponent,
-                    limited(problem.lower(j), column.exponent - unit),
-                    limited(problem.upper(j), column.exponent - unit),
-                    deviation};
+      coordinate = {
+          problem.l1_ratio * problem.factor(j) * scale,      (1 - problem.l1_ratio) * problem.factor(j) * square(scale),
+          problem.standardize ? 0 : -column.exponent,        limited(problem.lower(j), column.exponent - unit),
+          limited(problem.upper(j), column.exponent - unit), deviation};
       slopes_[j] = std::clamp(0.0, coordinate.lower, coordinate.upper);
       if (deviation == 0) coordinate.lower = coordinate.upper = slopes_[j];
       if (slopes_[j] != 0) working_.push_back(j);

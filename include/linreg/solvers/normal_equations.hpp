@@ -11,6 +11,7 @@
 #include "linreg/moments/frames.hpp"
 #include "linreg/solvers/gram_system.hpp"
 #include "linreg/solvers/ladder.hpp"
+#include "linreg/solvers/normal_products.hpp"
 #include "linreg/solvers/solution.hpp"
 
 namespace linreg::detail {
@@ -101,12 +102,15 @@ class NormalEquations {
     return true;
   }
 
+  /// Whether the sums alone have decided the rank and kept the promise.
+  [[nodiscard]] bool settled() const { return !system_.deficient() && accurate(false); }
+
   /// The solution in the caller's units.
   [[nodiscard]] SolutionFor<Room> solution(Method method, Index refinements) const {
     SolutionFor<Room> result(p_, targets_.size());
     result.report() = {method, system_.rank(), system_.condition(), refinements};
     result.report().least_squares = problem_.alpha == 0;
-    result.report().origin = provenance_of(sums_, problem_.fit_intercept);
+    result.report().provenance = provenance_of(sums_, problem_.fit_intercept);
     for (Index t = 0; t < targets_.size(); ++t) {
       const double least = refinements == 0 ? 0 : dust(t);
       const auto unscaled = [&](const Doubled& value, double norm, int exponent) {
@@ -141,8 +145,7 @@ class NormalEquations {
   /// Returns alpha in each column's units, after raising any unit so small that this would overflow.
   static Array<double> fit_penalty_in_range(CentredSums<Real, Room>& sums, double alpha) {
     Array<double> penalties(sums.features, 0.0);
-    constexpr int headroom = 64;
-    const int least = std::min((exponent_of(alpha) - sums.weight_exponent) / 2 - headroom, exponent_limit<double>);
+    const int least = std::min(lowest_exponent_for(alpha, sums.weight_exponent), exponent_limit<double>);
     for (Index j = 0; alpha > 0 && j < sums.features; ++j) {
       sums.raise_exponent(j, least);
       penalties[j] = times_power_of_two(alpha, -sums.weight_exponent - 2 * sums.columns[j].exponent);
@@ -163,10 +166,9 @@ class NormalEquations {
   }
 
   GramSystem<Real, Room> factor(bool suspicious) {
-    Grid<Real, Room> gram(p_, p_);
+    auto gram = lower_triangle<Real, Room>(p_, [&](Index i, Index j) { return sums_.products(i, j); });
     Array<PivotRule> rules(p_);
     for (Index j = 0; j < p_; ++j) {
-      std::copy(&sums_.products(j, j), &sums_.products(p_, j), &gram(j, j));
       gram(j, j) = gram(j, j) + as<Real>(penalties_[j]);
       const double gross = sums_.columns[j].gross;
       norms_[j] = std::sqrt(std::max(as<double>(gram(j, j)), 0.0));

@@ -26,6 +26,7 @@ class OrthonormalBasis {
 
   [[nodiscard]] Index features() const { return columns_.size() - 1; }
   [[nodiscard]] Index size() const { return slopes_.columns(); }
+  [[nodiscard]] Index rank() const { return size() - (has_intercept() ? 1 : 0); }
   [[nodiscard]] bool has_intercept() const { return has_intercept_; }
   [[nodiscard]] double condition() const { return condition_; }
   [[nodiscard]] double contraction() const { return contraction_; }
@@ -186,19 +187,6 @@ class OrthonormalBasis {
   Matrix<double> to_parameters_;
   std::vector<std::vector<std::pair<Index, double>>> null_vectors_;  ///< The parameters in each, with their entries.
 };
-
-/// The rows that count, and their weights in the Dataset's units.
-template <class Scalar>
-std::pair<Rows, Vector<double>> counted_rows(const Dataset<Scalar>& data) {
-  std::pair result(Rows(), Vector<double>(data.weights.positive));
-  result.first.reserve(static_cast<std::size_t>(data.weights.positive));
-  for (Index i = 0; i < data.rows(); ++i) {
-    if (!data.weights.counts(i)) continue;
-    result.second(std::ssize(result.first)) = data.weights.scaled(i);
-    result.first.push_back(i);
-  }
-  return result;
-}
 
 /// Returns use(sums, basis) for the first sums whose basis is good to about twelve digits and that accept(sums, basis).
 template <class Scalar, class Accept, class Use>

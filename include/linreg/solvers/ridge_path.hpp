@@ -32,8 +32,9 @@ class RidgeFamily {
     each_alpha(alphas.list(), sink, [&](double alpha) {
       NormalEquations<Real, Scalar> equations(sums, {alpha, problem_.fit_intercept, problem_.standardize});
       equations.solve();
-      precise = precise && !equations.system().deficient() && equations.accurate(false);
-      return equations.solution(is_last_step<Real, Scalar> ? Method::doubled_cholesky : Method::cholesky, 0);
+      precise = precise && equations.settled();
+      return equations.solution(
+          is_doubled<Real> || is_last_step<Real, Scalar> ? Method::doubled_cholesky : Method::cholesky, 0);
     });
     return precise || is_doubled<Real>;
   }

@@ -23,13 +23,14 @@ class SparseIteration {
         tolerance_(tolerance),
         most_steps_(most_steps),
         ridge_(columns.features()),
-        weights_(ridge_.size()),
+        inverse_curvatures_(ridge_.size()),
         reach_(ridge_.size()),
         pulls_(Vector<Word>::Zero(ridge_.size())) {
     describe(problem, tall);
     // The penalty bounds the condition number. Where that says too little, noise is fitted first: unlike y, it
     // pulls on every direction, so the weakest shows itself.
-    const double least = (weights_.array() > 0).select(ridge_.cwiseProduct(weights_), 1).minCoeff();
+    const double least =
+        (inverse_curvatures_.array() > 0).select(ridge_.cwiseProduct(inverse_curvatures_), 1).minCoeff();
     if (least >= 1e-2) {
       condition_ = std::max(condition_, 1 / least);
     } else {
@@ -68,20 +69,21 @@ class SparseIteration {
       const double penalty =
           problem.standardize ? alpha * column.variance : times_power_of_two(alpha, -2 * column.exponent);
       ridge_(j) = constant ? 0 : std::min(penalty, 1e300);
-      weights_(j) = constant ? 0 : 1 / (column.variance + ridge_(j));
-      reach_(j) = own_sizes || constant ? weights_(j) : times_power_of_two(1.0, 2 * (column.exponent - widest));
+      inverse_curvatures_(j) = constant ? 0 : 1 / (column.variance + ridge_(j));
+      reach_(j) =
+          own_sizes || constant ? inverse_curvatures_(j) : times_power_of_two(1.0, 2 * (column.exponent - widest));
       // A penalty that had to be capped would give the wrong slope.
       if (!constant && penalty > ridge_(j)) condition_ = 1e300;
     }
   }
 
-  [[nodiscard]] double gradient_norm() const { return std::sqrt(pulls_.cwiseAbs2().dot(weights_)); }
+  [[nodiscard]] double gradient_norm() const { return std::sqrt(pulls_.cwiseAbs2().dot(inverse_curvatures_)); }
 
   Vector<Word> run(Vector<Word> residuals) {
     Vector<Word> slopes = Vector<Word>::Zero(ridge_.size());
     Vector<Word> direction = slopes;
     Vector<Word> change = Vector<Word>::Zero(residuals.size());  // X times the direction.
-    const Vector<Word> diagonal = (weights_.array() > 0).select(weights_.cwiseInverse(), 0);
+    const Vector<Word> diagonal = (inverse_curvatures_.array() > 0).select(inverse_curvatures_.cwiseInverse(), 0);
     columns_->centre(residuals);
     double last_energy = 1;
     for (Index step = 0; step < most_steps_ && condition_ * epsilon<Word> < 1e-3; ++step, ++steps_) {
@@ -107,8 +109,8 @@ class SparseIteration {
   double tolerance_;
   Index most_steps_;
   Vector<Word> ridge_;
-  Vector<Word> weights_;  ///< 1 / each column's curvature.
-  Vector<Word> reach_;    ///< The preconditioner.
+  Vector<Word> inverse_curvatures_;
+  Vector<Word> reach_;  ///< The preconditioner.
   Vector<Word> pulls_;
   double condition_ = 1;  ///< 1 / the least curvature seen, with the columns scaled to unit curvature.
   double start_ = 1;      ///< The latest run's first gradient.

@@ -58,7 +58,7 @@ class SparseSolver {
         return std::nullopt;
     }
     solution.report().least_squares = problem.alpha == 0;
-    solution.report().origin.fit_intercept = fit_intercept_;
+    solution.report().provenance.fit_intercept = fit_intercept_;
     return solution;
   }
 

@@ -70,7 +70,8 @@ class CostFromSums final : public SquaredCost {
     for (Index j = 0; j < sums_.size(); ++j) {
       const double penalty = j < features() ? equations_.penalty(j) * as<double>(share_) : 0;
       const double variance = std::max(as<double>(sums_.products(j, j) * share_), 0.0);
-      set(j, {sums_.columns[j].exponent, sums_.columns[j].mean.high, variance, penalty});
+      const ColumnMoments& column = sums_.columns[j];
+      set(j, {column.exponent, column.mean.high, variance, penalty});
       for (Index i = j + 1; i < sums_.size(); ++i) sums_.products(j, i) = sums_.products(i, j);
     }
   }

@@ -49,6 +49,21 @@ Matrix<Word> gram_of(const Matrix<Word>& A, const Vector<Word>& weights = {}) {
   return Matrix<Word>::NullaryExpr(size, size, [&](Index i, Index j) { return sums.symmetric(i, j); });
 }
 
+/// Replaces independent equations A x = b with equivalent ones whose rows are orthonormal.
+template <std::same_as<double> Word>
+void orthonormalise_rows(Matrix<Word>& A, Vector<Word>& b) {
+  for (Index i = 0; i < A.rows(); ++i) {
+    for (Index step = 0; step < 2 * i; ++step) {  // Twice is enough (Kahan and Parlett).
+      const Word share = A.row(i).dot(A.row(step % i));
+      A.row(i) -= share * A.row(step % i);
+      b(i) -= share * b(step % i);
+    }
+    const Word norm = A.row(i).stableNorm();
+    A.row(i) /= norm;
+    b(i) /= norm;
+  }
+}
+
 /// Solves with a small positive semi-definite matrix. Directions that are lost in its rounding are left at 0.
 template <std::same_as<double> Word = double>
 class SmallSystem {
@@ -57,13 +72,9 @@ class SmallSystem {
 
   [[nodiscard]] bool singular() const { return factor_.rank() < factor_.size(); }
 
-  [[nodiscard]] Vector<Word> solve(const Vector<Word>& right) const {
-    Buffer<Word> ordered(factor_.rank());
-    for (Index k = 0; k < factor_.rank(); ++k) ordered[k] = right(factor_.order(k));
-    factor_.solve(ordered.data());
-    Vector<Word> solution = Vector<Word>::Zero(right.size());
-    for (Index k = 0; k < factor_.rank(); ++k) solution(factor_.order(k)) = ordered[k];
-    return solution;
+  [[nodiscard]] Vector<Word> solve(Vector<Word> right) const {
+    factor_.solve_by_column(right.data());
+    return right;
   }
 
  private:

@@ -58,17 +58,17 @@ class Sweep {
 
   LINREG_INLINE void solve(const SweepRules& rules) {
     const Index y = target();
-    if (!rules.fit_intercept) each(1, y + 1, [&](Index i) LINREG_INLINE { cells[packed(i)] = T{}; });
-    each(1, y, [&](Index j) LINREG_INLINE { cell(j, j) = cell(j, j) + penalties[j]; });
-    each(0, y + 1, [&](Index j) LINREG_INLINE { gross_[j] = cell(j, j); });
+    if (!rules.fit_intercept) repeat<Room>(1, y + 1, [&](Index i) LINREG_INLINE { cells[packed(i)] = T{}; });
+    repeat<Room>(1, y, [&](Index j) LINREG_INLINE { cell(j, j) = cell(j, j) + penalties[j]; });
+    repeat<Room>(0, y + 1, [&](Index j) LINREG_INLINE { gross_[j] = cell(j, j); });
     sweep(0);
-    each(1, y + 1, [&](Index j) LINREG_INLINE { centred_[j] = cell(j, j); });
-    each(1, y, [&](Index k) LINREG_INLINE { sweep(k); });
+    repeat<Room>(1, y + 1, [&](Index j) LINREG_INLINE { centred_[j] = cell(j, j); });
+    repeat<Room>(1, y, [&](Index k) LINREG_INLINE { sweep(k); });
 
     target_squares = centred_[y];
     residual_squares = cell(y, y);
     parameters[0] = shifts[y] + cell(y, 0);
-    each(1, y, [&](Index j) LINREG_INLINE {
+    repeat<Room>(1, y, [&](Index j) LINREG_INLINE {
       parameters[j] = cell(y, j);
       parameters[0] = parameters[0] - shifts[j] * parameters[j];
       residual_squares = residual_squares - penalties[j] * square(parameters[j]);
@@ -84,9 +84,6 @@ class Sweep {
   [[nodiscard]] LINREG_INLINE Index target() const { return unrolled<Room>(columns_); }
   LINREG_INLINE T& cell(Index i, Index j) { return cells[packed(std::max(i, j), std::min(i, j))]; }
 
-  LINREG_INLINE static void each(Index first, Index end, const auto& visit) {
-    repeat<decltype(unrolled<Room>(0))>(first, end, visit);
-  }
   LINREG_INLINE static T all(double value) {
     if constexpr (std::floating_point<T>) {
       return value;
@@ -105,13 +102,13 @@ class Sweep {
   /// Once every parameter is swept, the cells hold minus the inverse, the solution and the residual squares.
   LINREG_INLINE void sweep(Index k) {
     const T reciprocal = all(1) / cell(k, k);
-    each(0, target() + 1, [&](Index i) LINREG_INLINE { pivot_row_[i] = cell(i, k); });
-    each(0, target() + 1, [&](Index i) LINREG_INLINE {
+    repeat<Room>(0, target() + 1, [&](Index i) LINREG_INLINE { pivot_row_[i] = cell(i, k); });
+    repeat<Room>(0, target() + 1, [&](Index i) LINREG_INLINE {
       const T factor = -pivot_row_[i] * reciprocal;
       T* row = &cells[packed(i)];
-      each(0, i + 1, [&](Index j) LINREG_INLINE { row[j] = multiply_add(factor, pivot_row_[j], row[j]); });
+      repeat<Room>(0, i + 1, [&](Index j) LINREG_INLINE { row[j] = multiply_add(factor, pivot_row_[j], row[j]); });
     });
-    each(0, target() + 1, [&](Index i) LINREG_INLINE { cell(i, k) = pivot_row_[i] * reciprocal; });
+    repeat<Room>(0, target() + 1, [&](Index i) LINREG_INLINE { cell(i, k) = pivot_row_[i] * reciprocal; });
     cell(k, k) = -reciprocal;
     variances[k] = larger(reciprocal, -reciprocal);  // A pivot that rounding made negative must count too.
   }
@@ -126,7 +123,7 @@ class Sweep {
     T uncentred{};             // What the rank rule scales with.
     T range = gross_[y] + all(1) / gross_[y] + weight + all(1) / weight;
     inflation = gain = all(1);
-    each(0, y, [&](Index j) LINREG_INLINE {
+    repeat<Room>(0, y, [&](Index j) LINREG_INLINE {
       variances[j] = larger(variances[j], -cell(j, j));
       trace = trace + gross_[j] * variances[j];
       gross_size = gross_size + gross_[j] * square(cell(y, j));
@@ -152,9 +149,9 @@ class Sweep {
 
   LINREG_INLINE void find_intercept_variance() {
     T variance = variances[0];
-    each(1, target(), [&](Index i) LINREG_INLINE {
+    repeat<Room>(1, target(), [&](Index i) LINREG_INLINE {
       T across = cell(i, 0);
-      each(1, i, [&](Index j) LINREG_INLINE { across = across - cell(i, j) * shifts[j]; });
+      repeat<Room>(1, i, [&](Index j) LINREG_INLINE { across = across - cell(i, j) * shifts[j]; });
       variance = variance + shifts[i] * (across + across + shifts[i] * variances[i]);
     });
     variances[0] = variance;
@@ -173,7 +170,7 @@ inline FitReport sweep_report(Index features, double inflation, double alpha, bo
           .rank = features,
           .condition = std::sqrt(inflation),
           .least_squares = alpha == 0,
-          .origin = {.fit_intercept = fit_intercept}};
+          .provenance = {.fit_intercept = fit_intercept}};
 }
 
 }  // namespace linreg::detail

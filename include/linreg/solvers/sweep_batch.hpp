@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-
 #include "linreg/moments/centred_sums.hpp"
 #include "linreg/solvers/ladder.hpp"
 #include "linreg/solvers/sweep.hpp"

@@ -13,20 +13,19 @@ namespace linreg::detail {
 /// Corrects the sweep's slopes with what they leave of the equations, and returns the intercept.
 template <class Real, Index Room>
 LINREG_INLINE double correct_sweep(const CentredSums<Real, Room>& sums, Sweep<double, Room>& sweep) {
-  const auto each = [p = sums.size() - 1](const auto& visit)
-                        LINREG_INLINE { repeat<decltype(unrolled<Room>(0))>(0, p, visit); };
   const Index y = sums.size() - 1;
   BufferFor<double, Room> left(y);
-  each([&](Index i) LINREG_INLINE {
+  repeat<Room>(0, y, [&](Index i) LINREG_INLINE {
     const auto slope = [&](Index j) LINREG_INLINE { return as<Real>(-sweep.parameters[j + 1]); };
     Real sum = multiply_add(as<Real>(sweep.penalties[i + 1]), slope(i), sums.products(y, i));
-    each([&](Index j) LINREG_INLINE { sum = multiply_add(sums.products.symmetric(i, j), slope(j), sum); });
+    repeat<Room>(0, y,
+                 [&](Index j) LINREG_INLINE { sum = multiply_add(sums.products.symmetric(i, j), slope(j), sum); });
     left[i] = as<double>(sum);
   });
   Doubled intercept = sums.columns[y].mean;
-  each([&](Index i) LINREG_INLINE {
+  repeat<Room>(0, y, [&](Index i) LINREG_INLINE {
     double step = 0;
-    each([&](Index j) LINREG_INLINE { step += sweep.inverse(i + 1, j + 1) * left[j]; });
+    repeat<Room>(0, y, [&](Index j) LINREG_INLINE { step += sweep.inverse(i + 1, j + 1) * left[j]; });
     const Doubled slope = exact_sum(sweep.parameters[i + 1], step);
     sweep.parameters[i + 1] = slope.high;
     intercept = multiply_add(-sums.columns[i].mean, slope, intercept);
@@ -39,20 +38,19 @@ LINREG_INLINE double correct_sweep(const CentredSums<Real, Room>& sums, Sweep<do
 template <class Scalar, class Real, Index Room>
 LINREG_INLINE bool sweep_sums(const CentredSums<Real, Room>& sums, const LeastSquares& problem,
                               SolutionFor<Room>& solution) {
-  const auto each = [](Index end, const auto& visit)
-                        LINREG_INLINE { repeat<decltype(unrolled<Room>(0))>(0, end, visit); };
   const Index p = sums.size() - 1;
   Sweep<double, Room> sweep(p);
   constexpr double most_cancellation = 64;
   bool usable = true;
   sweep.cells[0] = as<double>(sums.weight);
-  each(p + 1, [&](Index i) LINREG_INLINE {
+  repeat<Room>(0, p + 1, [&](Index i) LINREG_INLINE {
     usable = usable && sums.columns[i].gross <= most_cancellation * as<double>(sums.products(i, i));
     sweep.shifts[i + 1] = sums.columns[i].mean.high;
     sweep.penalties[i + 1] =
         problem.alpha > 0 ? times_power_of_two(problem.alpha, -sums.weight_exponent - 2 * sums.columns[i].exponent) : 0;
     sweep.cells[packed(i + 1)] = 0;
-    each(i + 1, [&](Index j) LINREG_INLINE { sweep.cells[packed(i + 1, j + 1)] = as<double>(sums.products(i, j)); });
+    repeat<Room>(0, i + 1,
+                 [&](Index j) LINREG_INLINE { sweep.cells[packed(i + 1, j + 1)] = as<double>(sums.products(i, j)); });
   });
   const double roundoff = kernel_roundoff<double> + most_cancellation * sums.roundoff;
   sweep.solve({problem.fit_intercept, roundoff, 1e-8, epsilon<Scalar>});
@@ -74,12 +72,12 @@ LINREG_INLINE bool sweep_sums(const CentredSums<Real, Room>& sums, const LeastSq
   const double intercept =
       problem.fit_intercept ? settled(sweep.parameters[0], as<double>(sums.weight) / sweep.gain) : 0;
   solution.intercept(0) = times_power_of_two(intercept, unit);
-  each(p, [&](Index j) LINREG_INLINE {
+  repeat<Room>(0, p, [&](Index j) LINREG_INLINE {
     const double slope = settled(sweep.parameters[j + 1], as<double>(sums.products(j, j)) + sweep.penalties[j + 1]);
     solution.coefficient(j, 0) = times_power_of_two(slope, unit - sums.columns[j].exponent);
   });
   solution.report() = sweep_report(p, sweep.inflation, problem.alpha, problem.fit_intercept);
-  solution.report().origin = provenance_of(sums, problem.fit_intercept);
+  solution.report().provenance = provenance_of(sums, problem.fit_intercept);
   return usable;
 }
 

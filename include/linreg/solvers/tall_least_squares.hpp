@@ -10,9 +10,6 @@
 
 namespace linreg::detail {
 
-/// Up to this many values a pass takes microseconds, so refinement goes on until each coefficient is at rounding level.
-inline constexpr Index small_data = 8192;
-
 /// Solves at any number of alphas, from the smallest up, summing the data at most once at each precision.
 template <class Scalar>
 class TallSolver {

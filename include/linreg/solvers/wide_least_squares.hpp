@@ -12,6 +12,7 @@
 #include "linreg/moments/row_products.hpp"
 #include "linreg/solvers/gram_system.hpp"
 #include "linreg/solvers/ladder.hpp"
+#include "linreg/solvers/normal_products.hpp"
 #include "linreg/solvers/solution.hpp"
 
 namespace linreg::detail {
@@ -64,7 +65,7 @@ class WideEquations {
     result.report() = report_;
     result.report().method = method;
     result.report().least_squares = problem_.alpha == 0;
-    result.report().origin.fit_intercept = problem_.fit_intercept;
+    result.report().provenance.fit_intercept = problem_.fit_intercept;
     for (Index t = 0; t < slopes_.columns(); ++t) {
       const int exponent = rows_.target_exponent(t);
       for (Index j = 0; j < p_; ++j) {
