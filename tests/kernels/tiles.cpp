@@ -82,6 +82,9 @@ TEST_CASE_TEMPLATE("the Gram kernel adds each product once, within its stated ro
       const Index rows = std::min(width > 100 ? 16 : 16 * width, detail::gram_tiling<Real>(1000, 1000).height);
       TileBuffer<Real> storage(rows, width);
       const Tile<Real> tile = random_tile(storage, rows, random);
+      // Tiles with no low parts have a kernel of their own; one low part is enough to rule that out.
+      for (Index j = 0; detail::is_doubled<Real> && width % 3 > 0 && j < width + 1 - width % 3; ++j)
+        std::fill_n(tile.column(j) + tile.low_plane, tile.rows, 0);
       detail::Grid<detail::TotalOf<Real>> sums(width, width);
       detail::add_gram(tile, {sums.column(0), width});
       double worst = 0;

@@ -110,6 +110,13 @@ LINREG_INLINE inline void add_below(Pair<T>& sum, const Factor& a, const Pair<T>
   }
 }
 
+/// The same for factors with no low parts, in four.
+template <class T>
+LINREG_INLINE inline void add_below(Pair<T>& sum, const T& a, const T& b) {
+  const T high = pinned(multiply_add(a, b, sum.high));
+  sum = {high, sum.low + product_error(a, b, pinned(high - sum.high))};
+}
+
 template <class T>
 LINREG_INLINE inline Pair<T> pinned(const Pair<T>& value) {
   return value;

@@ -117,15 +117,21 @@ struct AddColumn {
     const detail::Input<Scalar> input("AddColumn", X);
     const detail::View<Scalar> view = input.view();
     Matrix<Scalar> out = detail::allocate_matrix<Scalar>("AddColumn", view.rows, view.columns + 1);
-    detail::write_features<Scalar>({"AddColumn", view}, detail::strided(out).middle_columns(0, view.columns));
     Eigen::RowVectorXd row(view.columns);
-    for (Index i = 0; i < view.rows; ++i) {
-      for (Index j = 0; j < view.columns; ++j) row.data()[j] = view(i, j);
-      const auto result = static_cast<Scalar>(function(std::as_const(row)));
-      if (!detail::is_finite(result)) {
-        detail::fail<DataError>("AddColumn", "the function gives ", result, " for row ", i, "; it must be finite");
+    constexpr Index block = 512;  // Rows that are still in the cache after they are copied.
+    for (Index first = 0; first < view.rows; first += block) {
+      const Index count = std::min(block, view.rows - first);
+      const detail::View<Scalar> some = view.middle_rows(first, count);
+      out.block(first, 0, count, view.columns) = detail::mapped(some);
+      for (Index i = 0; i < count; ++i) {
+        row = detail::mapped(some).row(i).template cast<double>();
+        const auto result = static_cast<Scalar>(function(std::as_const(row)));
+        if (!detail::is_finite(result)) {
+          detail::fail<DataError>("AddColumn", "the function gives ", result, " for row ", first + i,
+                                  "; it must be finite");
+        }
+        out(first + i, view.columns) = result;
       }
-      out(i, view.columns) = result;
     }
     return out;
   }

@@ -8,6 +8,7 @@
 #include "linreg/core/buffer.hpp"
 #include "linreg/kernels/threads.hpp"
 #include "linreg/kernels/tile.hpp"
+#include "linreg/kernels/vectors.hpp"
 
 namespace linreg::detail {
 
@@ -18,13 +19,14 @@ struct Triangle {
   Index stride = 0;
 };
 
-template <class Real, class Target>
+/// Sums at the precision Real. The tile has that precision too, or else is the high plane of one with no low parts.
+template <class Real, class Target, class Value>
 class GramKernel {
  public:
   using Total = TotalOf<Real>;
 
   /// `bounds` is used at doubled precision only: see `lane_bounds`.
-  LINREG_INLINE GramKernel(Tile<Real> tile, Tile<double> bounds, Triangle<Total> sums)
+  LINREG_INLINE GramKernel(Tile<Value> tile, Tile<double> bounds, Triangle<Total> sums)
       : tile_(tile), bounds_(bounds), sums_(sums) {}
 
   /// Adds the products (i, j) with i in `rows`, j in `columns` and i >= j. The two spans are equal or apart.
@@ -53,6 +55,7 @@ class GramKernel {
  private:
   using P = Packs<Real, Target>;
   using Pack = typename P::Pack;
+  using Values = typename Packs<Value, Target>::Pack;
 
   /// The largest square of sums that leaves registers for one side's operands and a few more: 5 or 3 to a
   /// side, and at doubled precision 3 or 2.
@@ -92,7 +95,7 @@ class GramKernel {
     }
   }
 
-  LINREG_INLINE static void add_product(Pack& sum, const Pack& a, const Pack& b) {
+  LINREG_INLINE static void add_product(Pack& sum, const Values& a, const Values& b) {
     if constexpr (is_doubled<Real>) {
       add_below(sum, a, b);
     } else {
@@ -112,12 +115,12 @@ class GramKernel {
 
     for (Index row = 0; row < tile_.rows; row += P::width) {
       next.fetch(row);
-      std::array<Pack, Height> left;  // NOLINT(*-member-init)
+      std::array<Values, Height> left;  // NOLINT(*-member-init)
       LINREG_UNROLL
       for (std::size_t r = 0; r < Height; ++r) left[r] = pinned(tile_.template load<Target>(row, row_of(r)));
       LINREG_UNROLL
       for (std::size_t c = 0; c < side; ++c) {
-        const Pack right = Diagonal ? left[c % Height] : pinned(tile_.template load<Target>(row, column_of(c)));
+        const Values right = Diagonal ? left[c % Height] : pinned(tile_.template load<Target>(row, column_of(c)));
         LINREG_UNROLL
         for (std::size_t r = 0; r < Height; ++r) {
           if (!Diagonal || r >= c) add_product(sums[slot<Height, Diagonal>(r, c)], left[r], right);
@@ -145,7 +148,7 @@ class GramKernel {
     });
   }
 
-  Tile<Real> tile_;
+  Tile<Value> tile_;
   Tile<double> bounds_;
   Triangle<Total> sums_;
 };
@@ -165,15 +168,18 @@ LINREG_INLINE void lane_bounds(const Tile<double> tile, const Tile<double> bound
   }
 }
 
-/// Adds the lower triangle of tileᵀ tile to `sums`.
-template <class Real>
-void add_gram(Tile<Real> tile, Triangle<TotalOf<Real>> sums, Lookahead next = {}) {
-  TileBuffer<double> storage(1, is_doubled<Real> ? tile.columns : 0);
-  const Tile<double> bounds = storage.tile(1);
-  if constexpr (is_doubled<Real>) {
-    dispatch([&]<class Target>(Target) LINREG_INLINE { lane_bounds<Target>(tile.high(), bounds); });
+template <std::same_as<Doubled> Real>
+bool has_low_parts(const Tile<Real>& tile) {
+  for (Index j = 0; j < tile.columns; ++j) {
+    const double* low = tile.column(j) + tile.low_plane;
+    const auto squares = [&]<class Target>(Target) LINREG_INLINE { return dot<Target>(tile.rows, low, low); };
+    if (dispatch(squares) != 0) return true;
   }
+  return false;
+}
 
+template <class Real, class Value>
+void add_gram_blocks(Tile<Value> tile, Tile<double> bounds, Triangle<TotalOf<Real>> sums, Lookahead next) {
   // A group of columns stays in the second-level cache while others pass by. Every block side divides its size.
   constexpr Index group_size = is_doubled<Real> ? 60 : 120;
   const Index size = tile.columns < shared_tile_columns ? shared_tile_columns : group_size;
@@ -186,8 +192,25 @@ void add_gram(Tile<Real> tile, Triangle<TotalOf<Real>> sums, Lookahead next = {}
     const Span streams = Span{0, next.count}.piece(pair % groups, groups);
     const Lookahead share{next.streams + streams.first, streams.size(), next.bytes_per_row};
     dispatch([&]<class Target>(Target)
-                 LINREG_INLINE { GramKernel<Real, Target>(tile, bounds, sums).add(rows, columns, share); });
+                 LINREG_INLINE { GramKernel<Real, Target, Value>(tile, bounds, sums).add(rows, columns, share); });
   });
+}
+
+/// Adds the lower triangle of tileᵀ tile to `sums`.
+template <class Real>
+void add_gram(Tile<Real> tile, Triangle<TotalOf<Real>> sums, Lookahead next = {}) {
+  if constexpr (is_doubled<Real>) {
+    TileBuffer<double> storage(1, tile.columns);
+    const Tile<double> bounds = storage.tile(1);
+    dispatch([&]<class Target>(Target) LINREG_INLINE { lane_bounds<Target>(tile.high(), bounds); });
+    if (has_low_parts(tile)) {
+      add_gram_blocks<Real>(tile, bounds, sums, next);
+    } else {
+      add_gram_blocks<Real>(tile.high(), bounds, sums, next);
+    }
+  } else {
+    add_gram_blocks<Real>(tile, {}, sums, next);
+  }
 }
 
 }  // namespace linreg::detail

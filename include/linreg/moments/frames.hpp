@@ -64,6 +64,22 @@ Frames guess_frames(const Data<Scalar>& data, bool centre) {
   return frames;
 }
 
+/// Drops the shifts of columns that lie about zero anyway. Values that are unshifted, or far from zero, or whole, are
+/// framed exactly, and at doubled precision their products then take half the time.
+template <class Scalar>
+void drop_small_shifts(const Dataset<Scalar>& data, Frames& frames) {
+  const SampleRows rows = sample_rows(data);
+  if (data.weights.given() || data.expansion != nullptr || 2 * rows.size() < most_samples) return;
+  for (Index j = 0; j < data.columns(); ++j) {
+    ColumnSums sums;
+    for (const Index i : rows) {
+      const double value = data.value(i, j) * power_of_two(-frames[j].exponent);
+      sums = sums + ColumnSums{1, value, square(value)};
+    }
+    if (square(sums.sum) < sums.squares * sums.weight * 0.75) frames[j].shift = 0;  // Centring cancels two bits.
+  }
+}
+
 template <class Word, class Scalar>
 void find_ranges(const Dataset<Scalar>& band, Range* ranges) {
   const auto add = [&](TileReader<Word, Scalar>& reader, Grid<Range>& found) {

@@ -95,6 +95,7 @@ CentredSums<TotalOf<Real>> sum_products(const Dataset<Scalar>& data, bool centre
     return ColumnSums{as<double>(sums(ones, ones)), as<double>(sums(ones, j)), as<double>(sums(j, j))};
   };
 
+  if constexpr (is_doubled<Real>) drop_small_shifts(data, frames);
   Grid<Total> products = run_framed(data, centre, frames, pass, read);
   double roundoff = kernel_roundoff<Real>;
   for (Index j = 0; std::same_as<Real, float> && j < ones; ++j) {

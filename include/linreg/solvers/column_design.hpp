@@ -199,8 +199,8 @@ class ColumnDesign final : public Design<double> {
   /// The centred vector that add(k, vector) builds up over `count` columns with `entries` entries in all.
   template <class Add>
   [[nodiscard]] Grid<double> sum_columns(Index count, Index entries, const Add& add) const {
-    // Each part has a vector of its own to clear and add, so it must have many times as many entries.
-    const Index parts = task_count(entries / 4, std::min({count, entries / (16 * n_), Index{8}}));
+    // Each part has a vector of its own to clear and add, so it must have several times as many entries.
+    const Index parts = task_count(entries, std::min({count, entries / (4 * n_), Index{8}}));
     auto sum = parallel_sum<Grid<double>>({0, count}, parts, [&](Span range) {
       Grid<double> part(n_ + 1, 1);
       for (Index k = range.first; k < range.end; ++k) add(k, part.column(0));
@@ -226,23 +226,29 @@ class ColumnDesign final : public Design<double> {
     for (const double value : values) largest = std::max(largest, magnitude_bits(value));
     if (largest >= infinity_bits) data.check_values();
     DesignColumn column{exponent_of(std::bit_cast<double>(largest))};
-    values *= power_of_two(-column.exponent);
+    const double scale = power_of_two(-column.exponent);
     if (length(j) == n_) {
       // The mean of differences from a data value is exact for a constant column, and keeps an offset's digits.
-      const double shift = centre_ ? values(heaviest_) : 0;
-      values -= shift;
+      const double shift = centre_ ? values(heaviest_) * scale : 0;
+      values = values * scale - shift;
       const double offset = centre_ ? (values * Eigen::Map<Eigen::ArrayXd>(shares_.data(), n_)).sum() : 0;
       values = (values - offset) * Eigen::Map<Eigen::ArrayXd>(roots_.data(), n_);
       column.mean = exact_sum(shift, offset);
+      column.variance = values.square().sum();
     } else {
-      for (Index k = 0; k < length(j); ++k) {
-        const double root = roots_[positions_(starts_[j] + k)];
-        values(k) *= root;
-        offsets_[j] += centre_ ? values(k) * root : 0;
+      const int* positions = positions_.data() + starts_[j];
+      double sum = 0;
+      double squares = 0;
+      for (Index k = 0; k < values.size(); ++k) {
+        const double root = roots_[positions[k]];
+        const double value = values(k) = values(k) * scale * root;
+        sum += value * root;
+        squares += square(value);
       }
+      offsets_[j] = centre_ ? sum : 0;
       column.mean = as<Doubled>(offsets_[j]);
+      column.variance = std::max(squares - square(offsets_[j]), 0.0);
     }
-    column.variance = std::max(values.square().sum() - square(offsets_[j]), 0.0);
     describe<Scalar>(j, column);
   }
 
@@ -264,6 +270,13 @@ class ColumnDesign final : public Design<double> {
     if (length(j) == n_)
       return dispatch([&]<class Target>(Target) LINREG_INLINE { return dot<Target>(n_, values, vector); });
     const int* positions = positions_.data() + starts_[j];
+    // Amid the scattered reads, the processor does not see that these two are streams. Most columns are this short.
+    constexpr std::uintptr_t ahead = 256;
+    LINREG_UNROLL
+    for (std::uintptr_t k = 0; k < 32; k += 8) {
+      prefetch_ahead(values, (ahead + k) * sizeof(double));
+      if (k % 16 == 0) prefetch_ahead(positions, (ahead + k) * sizeof(int));
+    }
     double sum = vector[n_] * offsets_[j];
     for (Index k = 0, count = length(j); k < count; ++k) sum += values[k] * vector[positions[k]];
     return sum;

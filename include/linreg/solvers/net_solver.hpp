@@ -109,7 +109,9 @@ class NetSolver {
       if (violation > -nearly * l1) candidates.emplace_back(-violation / point_.deviation(j), j);
     }
     std::vector<Index>& working = point_.working_set();
-    const Index count = std::min(std::ssize(candidates), std::max(std::ssize(working), Index{64}));
+    // A sweep over this share of the columns costs little beside the screening that follows it.
+    const Index least = std::max(correlations_.size() / 64, Index{64});
+    const Index count = std::min(std::ssize(candidates), std::max(std::ssize(working), least));
     std::ranges::nth_element(candidates, candidates.begin() + count);
     for (auto next = candidates.begin(); next != candidates.begin() + count; ++next) {
       working.push_back(next->second);
