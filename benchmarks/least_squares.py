@@ -89,6 +89,24 @@ def fit(shape: Shape, alpha: float, folder: Path) -> Contest:
     )
 
 
+def other_form(task: str, shape: Shape, targets: int, folder: Path) -> Contest:
+    """Several targets, or every other row of X where it lies. The raw peer leaves out the intercept, and so is off."""
+    arrays = shape.generate()
+    Y = np.asfortranarray(
+        arrays["y"][:, None] + arrays["X"][:, : targets - 1].sum(1, keepdims=True) * np.arange(targets)
+    )
+    data = Data(folder, arrays | {"Y": Y}, {"targets": targets})
+    rows = slice(None, None, 2 if task == "every_other_row" else 1)
+    X, Y = arrays["X"][rows], Y[rows]
+    expected = LinearRegression().fit(X, Y).coef_.ravel()
+    peers = {
+        "scikit-learn": python(lambda: LinearRegression().fit(X, Y).coef_.T),
+        "NumPy raw": python(lambda: np.linalg.solve(X.T @ X, X.T @ Y)),
+    }
+    linreg = native("time_linreg", task, data)
+    return Contest(linreg, peers, lambda result: np.abs(result - expected).max(), 1e-9, peer_slack=1e-3)
+
+
 def against_easy_case(shape: Shape, folder: Path) -> Contest:
     """linreg's own time on well-conditioned data stands as the peer, once the real ones have vouched for the result."""
     (folder / "easy").mkdir()
@@ -140,6 +158,15 @@ def workloads() -> list[Workload]:
         *(Workload(f"OLS {shape}", target, partial(fit, shape, 0)) for shape, target in easy.items()),
         *(Workload(f"OLS {shape}", 1 / 2.5, partial(against_easy_case, shape)) for shape in middling),
         *(Workload(f"OLS {shape}", 4, partial(fit, shape, 0)) for shape in hard),
+        *(
+            Workload(f"OLS {shape}, {note}", 1, partial(other_form, task, shape, targets))
+            for task, shape, targets, note in [
+                ("several_targets", Shape(1_000_000, 17), 5, "5 targets"),
+                ("several_targets", Shape(100_000, 65), 50, "50 targets"),
+                ("every_other_row", Shape(2_000_000, 17), 1, "every other row"),
+                ("every_other_row", Shape(2_000_000, 17, "C"), 1, "every other row"),
+            ]
+        ),
         Workload("ridge 500 x 20,000", 2, partial(fit, Shape(500, 20_000), 1)),
         *(Workload(f"predict {shape}", 2, partial(predict, shape)) for shape in predicted),
         Workload("compile a one-fit program", 1, compile_time),

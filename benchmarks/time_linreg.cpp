@@ -1,3 +1,4 @@
+#include <cstdlib>
 #include <functional>
 #include <map>
 #include <string>
@@ -61,6 +62,18 @@ void run(const bench::Job& job, const XType& X) {
     job.time([&] { return estimator.fit(sparse, y); }, parameters);
   };
 
+  const auto several_targets = [&] {
+    const auto Y = job.read<Matrix<Scalar>>("Y", job.count("targets"));
+    job.time([&] { return LinearRegression{}.fit(X, Y).coefficients(); });
+  };
+  const auto every_other_row = [&] {
+    const auto rows = Eigen::seq(0, X.rows() - 1, 2);
+    using Steps = Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>;
+    const Eigen::Map<const Matrix<Scalar>, 0, Steps> some(X.data(), rows.size(), X.cols(),
+                                                          Steps(X.colStride(), 2 * X.rowStride()));
+    job.time([&] { return LinearRegression{}.fit(some, y(rows)).coefficients(); });
+  };
+
   const auto errors = [&](Covariance kind) {
     job.time([&] { return summarize(LinearRegression{}.fit(X, y), X, y, {.covariance = kind}).standard_errors(); });
   };
@@ -77,6 +90,8 @@ void run(const bench::Job& job, const XType& X) {
       {"sparse_lasso", [&] { fit_sparse(Lasso{.alpha = job.setting("alpha")}); }},
       {"sparse_ridge", [&] { fit_sparse(Ridge{.alpha = job.setting("alpha")}); }},
       {"ols", [&] { fit(LinearRegression{}); }},
+      {"several_targets", several_targets},
+      {"every_other_row", every_other_row},
       {"ridge", [&] { fit(Ridge{.alpha = job.setting("alpha")}); }},
       {"descent", [&] { fit(GradientDescent{.learning_rate = job.setting("rate"), .max_iterations = 1000}); }},
       {"predict", predict},
@@ -102,5 +117,6 @@ void run(const bench::Job& job, const XType& X) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  if (std::getenv("LINREG_BENCH_AVX2") != nullptr) limit_instruction_set(InstructionSet::avx2);
   return bench::main(argc, argv, [](const bench::Job& job, const auto& X) { run(job, X); });
 }

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <map>
 #include <numeric>
 #include <random>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -37,15 +37,17 @@ inline std::vector<Index> number_labels(std::string_view who, std::string_view n
                                         const RowSet& rows) {
   check_count(who, name, std::ssize(labels), rows.total, "row");
   check_finite(who, name, View<double>(strided(labels)));
-  std::map<double, Index> numbers;
+  std::unordered_map<double, Index> numbers;
+  std::vector<double> distinct;
   for (const Index i : rows.kept) {
-    if (std::abs(labels(i)) >= 0x1p53)
+    if (std::abs(labels(i)) >= 0x1p53) {
       fail<DataError>(who, name, "(", i, ") is ", labels(i),
                       ", too large to tell from its neighbours; number them from 0");
-    numbers[labels(i)] = 0;
+    }
+    if (numbers.try_emplace(labels(i)).second) distinct.push_back(labels(i));
   }
-  Index next = 0;
-  for (auto& entry : numbers) entry.second = next++;
+  std::ranges::sort(distinct);
+  for (Index next = 0; const double label : distinct) numbers[label] = next++;
   std::vector<Index> numbered(rows.kept.size());
   std::ranges::transform(rows.kept, numbered.begin(), [&](Index i) { return numbers[labels(i)]; });
   return numbered;

@@ -26,6 +26,7 @@ template <Numbers T>
   const detail::View<Scalar> view = is_vector ? input.column() : input.view();
   detail::check_rows(rows, view.rows);
   Eigen::Matrix<Scalar, Eigen::Dynamic, detail::targets_of<T>> taken(std::ssize(rows), view.columns);
+  detail::ask_for_huge_pages(taken.data(), taken.size());
   detail::gather_rows(view, rows, detail::strided(taken));
   return taken;
 }
