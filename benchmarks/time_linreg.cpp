@@ -71,7 +71,8 @@ void run(const bench::Job& job, const XType& X) {
     using Steps = Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>;
     const Eigen::Map<const Matrix<Scalar>, 0, Steps> some(X.data(), rows.size(), X.cols(),
                                                           Steps(X.colStride(), 2 * X.rowStride()));
-    job.time([&] { return LinearRegression{}.fit(some, y(rows)).coefficients(); });
+    const Vector<Scalar> targets = y(rows);
+    job.time([&] { return LinearRegression{}.fit(some, targets).coefficients(); });
   };
 
   const auto errors = [&](Covariance kind) {

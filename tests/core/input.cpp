@@ -60,4 +60,14 @@ TEST_CASE("ragged rows are refused") {
   CHECK_FAILS(LinearRegression{}.fit(rows, {1, 2}), ShapeError, "row 1 has 1 values but row 0 has 2");
 }
 
+TEST_CASE("slices of a matrix are accepted") {
+  const Houses houses;
+  const auto rows = Eigen::seq(0, 8, 2);
+  const auto pair = Eigen::seq(0, 3, 3);
+  const auto model = LinearRegression{}.fit(houses.X(rows, pair), houses.price(rows));
+  const auto expected = LinearRegression{}.fit(MatrixXd(houses.X(rows, pair)), VectorXd(houses.price(rows)));
+  CHECK(distance(parameters(model), parameters(expected)) == 0);
+  CHECK(model.predict_one(houses.X(1, pair)) == model.predict_one({7.6, 5.0}));
+}
+
 }  // namespace linreg::test

@@ -126,9 +126,13 @@ using ScalarOf = std::conditional_t<std::same_as<typename InputTraits<T>::Elemen
 template <class T>
 inline constexpr int targets_of = InputTraits<T>::targets;
 
+/// Eigen 3.4 sets this flag on slices too, which cannot give their address.
+template <class T>
+concept HasAddress =
+    (static_cast<unsigned>(T::Flags) & Eigen::DirectAccessBit) != 0 && requires(const T& x) { x.data(); };
+
 template <class T, class Scalar>
-concept StoredEigen = EigenDense<T> && std::same_as<typename T::Scalar, Scalar> &&
-                      (static_cast<unsigned>(T::Flags) & Eigen::DirectAccessBit) != 0;
+concept StoredEigen = EigenDense<T> && std::same_as<typename T::Scalar, Scalar> && HasAddress<T>;
 
 template <class T, class Scalar>
 concept StoredList = NumberList<T> && requires(const T& list) {
@@ -190,7 +194,7 @@ auto sample_of(const T& x) {
     return [&x](Index /*j*/) { return static_cast<Scalar>(x); };
   } else if constexpr (!EigenDense<T>) {
     return [&x](Index j) { return static_cast<Scalar>(*std::next(std::begin(x), j)); };
-  } else if constexpr ((static_cast<unsigned>(T::Flags) & Eigen::DirectAccessBit) != 0) {
+  } else if constexpr (HasAddress<T>) {
     const auto stored = strided(x);
     return [list = stored.rows == 1 ? stored.transposed() : stored](Index j) { return static_cast<Scalar>(list(j)); };
   } else {
