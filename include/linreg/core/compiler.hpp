@@ -13,8 +13,8 @@
 #define LINREG_INLINE
 #endif
 
-// nvcc hands that pragma on to the host compiler, and warns that it does not know it. It also warns
-// of a conversion that a constraint removes.
+// nvcc hands the unrolling pragma on to the host compiler, but warns that it does not know it. It also warns of a
+// conversion that a constraint removes.
 #ifdef __NVCC__
 #pragma nv_diag_suppress 1675, 554
 #endif

@@ -122,7 +122,8 @@ struct GradientDescent {
 
     std::vector<double> costs = std::move(run).costs();
     detail::Solution solution(cost.features(), 1);
-    solution.report() = {.method = Method::gradient_descent, .iterations = std::ssize(costs), .converged = converged};
+    solution.report() =
+        FitReport{.method = Method::gradient_descent, .iterations = std::ssize(costs), .converged = converged};
     cost.describe(solution.report());
     for (Index j = 0; j < cost.features(); ++j) solution.coefficient(j, 0) = descent.slope(j);
     solution.intercept(0) = descent.intercept();

@@ -10,7 +10,7 @@ namespace linreg {
 namespace detail {
 
 /// Eigen's own product sums in an order that depends on the number of threads.
-inline Matrix<double> serial_product(const Matrix<double>& left, const Matrix<double>& right) {
+inline Matrix<double> stable_product(const Matrix<double>& left, const Matrix<double>& right) {
   Matrix<double> product(left.rows(), right.cols());
   for (Index j = 0; j < right.cols(); ++j) product.col(j) = times<double>(left, right.col(j));
   return product;
@@ -39,7 +39,7 @@ struct Uncertainty {
     } else {
       const Eigen::LDLT<Matrix<double>> factors(summary.spread());
       const Matrix<double> lower = factors.transpositionsP().transpose() * Matrix<double>(factors.matrixL());
-      result.root = detail::serial_product(result.root, lower * factors.vectorD().cwiseMax(0).cwiseSqrt().asDiagonal());
+      result.root = detail::stable_product(result.root, lower * factors.vectorD().cwiseMax(0).cwiseSqrt().asDiagonal());
     }
     for (Index k = 0; k <= p; ++k) {
       for (double& value : result.root.row(k)) value = detail::times_power_of_two(value, basis.exponent(k, unit));
@@ -59,7 +59,7 @@ struct Uncertainty {
   [[nodiscard]] Vector<double> reach(const Matrix<double>& X, double level, bool with_error) const {
     detail::check_level("intervals", level);
     const Matrix<double> parts =
-        detail::serial_product(X.rowwise() - centre.transpose(), root.bottomRows(X.cols())).rowwise() + root.row(0);
+        detail::stable_product(X.rowwise() - centre.transpose(), root.bottomRows(X.cols())).rowwise() + root.row(0);
     return detail::t_bound(level, degrees_of_freedom) *
            (parts.rowwise().squaredNorm().array() + (with_error ? sigma * sigma : 0)).sqrt();
   }

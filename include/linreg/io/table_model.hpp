@@ -170,6 +170,19 @@ class TableModel {
                             "; it must be ", date ? "a date such as 2024-01-31" : "a number");
   }
 
+  static void check_kind(const Column& wanted, const Table& table, Index source) {
+    const ColumnKind kind = table.column(source).kind;
+    if (kind == wanted.kind) return;
+    const auto refuse = [&](const char* why) {
+      detail::fail<DataError>(name, "column ", detail::in_quotes(wanted.name), why);
+    };
+    if (wanted.kind == ColumnKind::category) refuse(" must be read as categorical, with at most 10,000 levels");
+    if (kind == ColumnKind::category || kind == ColumnKind::free_text) refuse(" holds text where numbers are needed");
+    if (table.values.col(source).unaryExpr(&detail::is_nan).all()) return;
+    refuse(kind == ColumnKind::date ? " holds dates where numbers are needed"
+                                    : " holds numbers where dates are needed");
+  }
+
   /// The variables' columns with the model's levels, filled where they may be. An unknown level is NaN.
   [[nodiscard]] Table conformed(const Table& table) const {
     const ColumnNames names(table.names(), name);
@@ -179,16 +192,7 @@ class TableModel {
       const Index source = names.index_of(column.name);
       const Column& given = table.column(source);
       const bool category = column.kind == ColumnKind::category;
-      if (category != (given.kind == ColumnKind::category) || given.kind == ColumnKind::free_text) {
-        detail::fail<DataError>(name, "column ", detail::in_quotes(column.name),
-                                category ? " must be read as categorical, with at most 10,000 levels"
-                                         : " holds text where numbers are needed");
-      }
-      if (given.kind != column.kind && !table.values.col(source).unaryExpr(&detail::is_nan).all()) {
-        detail::fail<DataError>(name, "column ", detail::in_quotes(column.name),
-                                column.kind == ColumnKind::date ? " holds numbers where dates are needed"
-                                                                : " holds dates where numbers are needed");
-      }
+      check_kind(column, table, source);
       std::vector<double> codes;
       for (const Index position : detail::positions_among(given.levels, column.levels)) {
         const bool missing = detail::is_missing_word(given.levels[codes.size()]);

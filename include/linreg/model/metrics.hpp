@@ -20,7 +20,7 @@ class Residuals {
     const View<double> truth = targets_of<Truth> == 1 ? truth_.column() : truth_.view();
     const View<double> guess = targets_of<Predicted> == 1 ? predicted.column() : predicted.view();
     check_same_rows(who, "y_pred", guess.rows, "y_true", truth.rows);
-    data_ = {.who = who, .X = truth, .x_name = "y_true"};
+    data_ = Dataset<double>{.who = who, .X = truth, .x_name = "y_true"};
     if constexpr (!std::same_as<WType, Unweighted>) {
       data_.weights = check_weights(who, weights_.column(), "y_true", truth.rows);
     }

@@ -83,7 +83,7 @@ class Arguments {
   Arguments(std::string_view who, const XType& X, const YType& y = {}, const WType& weights = {})
       : X_(who, X), y_(who, y), weights_(who, weights), data_{who, X_.view()} {
     if constexpr (!Sample<XType>) {
-      data_ = {.who = who, .X = X.X, .expansion = X.expansion};
+      data_ = Dataset<Scalar>{.who = who, .X = X.X, .expansion = X.expansion};
       if (X.expansion != nullptr) data_.window = {0, X.expansion->outputs()};
     }
     if constexpr (!std::same_as<YType, NoTargets>) {

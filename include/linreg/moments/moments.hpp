@@ -144,6 +144,7 @@ class Moments {
   /// The totals, in the form that solvers take.
   [[nodiscard]] Sums sums() const { return cascade_.total(features_, targets_); }
 
+  /// For the library: the same at another precision.
   template <class To>
   [[nodiscard]] detail::CentredSums<To> sums_as() const {
     return cascade_.template converted<To>(features_, targets_);

@@ -53,9 +53,9 @@ CentredSums<Total> centred_sums(Grid<Total> products, const Frames& frames, Inde
   Buffer<Total> offsets(ones);
   for (Index j = 0; j < ones; ++j) {
     offsets[j] = centre ? sums.products(ones, j) / weight : Total{};
-    sums.columns[j] = {.exponent = frames[j].exponent,
-                       .mean = as<Doubled>(frames[j].shift) + as<Doubled>(offsets[j]),
-                       .gross = as<double>(sums.products(j, j))};
+    sums.columns[j] = ColumnMoments{.exponent = frames[j].exponent,
+                                    .mean = as<Doubled>(frames[j].shift) + as<Doubled>(offsets[j]),
+                                    .gross = as<double>(sums.products(j, j))};
   }
   if (centre) sums.add_outer_product(-weight, offsets);
   return sums;

@@ -50,8 +50,8 @@ class SparseIteration {
     columns_->correlations(all, pulls_.data());
     pulls_ -= ridge_.cwiseProduct(slopes);
     columns_->write(all, slopes.data(), t, solution);
-    solution.report() = {
-        .method = Method::conjugate_gradients, .condition = std::sqrt(condition_), .iterations = steps_};
+    solution.report() =
+        FitReport{.method = Method::conjugate_gradients, .condition = std::sqrt(condition_), .iterations = steps_};
     return start_ == 0 ? 0 : std::max(gradient_norm() / start_, epsilon<Word>) * condition_;
   }
 

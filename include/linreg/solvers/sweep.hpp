@@ -170,7 +170,7 @@ inline FitReport sweep_report(Index features, double inflation, double alpha, bo
           .rank = features,
           .condition = std::sqrt(inflation),
           .least_squares = alpha == 0,
-          .provenance = {.fit_intercept = fit_intercept}};
+          .provenance = Provenance{.fit_intercept = fit_intercept}};
 }
 
 }  // namespace linreg::detail

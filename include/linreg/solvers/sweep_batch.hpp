@@ -42,10 +42,10 @@ class SweepBatch {
           sweep.parameters[j].store(&results_(slot, j));
           sweep.variances[j].store(&results_(slot, size_ + j));
         }
-        Index k = 2 * size_;
-        for (const Doubles* fact : {&sweep.doubt, &sweep.inflation, &sweep.residual_squares, &sweep.target_squares}) {
-          fact->store(&results_(slot, k++));
-        }
+        sweep.doubt.store(&results_(slot, 2 * size_));
+        sweep.inflation.store(&results_(slot, 2 * size_ + 1));
+        sweep.residual_squares.store(&results_(slot, 2 * size_ + 2));
+        sweep.target_squares.store(&results_(slot, 2 * size_ + 3));
       }
     });
   }
