@@ -56,8 +56,7 @@ struct Courier {
 
 /// Throws the lowest rank's failure on every rank, if any has one.
 inline void share_failure(MPI_Comm ranks, const std::exception_ptr& failure) {
-  using Errors =
-      Courier<ShapeError, DataError, SettingError, LimitError, ConvergenceError, FileError, DeviceError, Cancelled>;
+  using Errors = Courier<ShapeError, DataError, SettingError, LimitError, ConvergenceError, FileError, Cancelled>;
   int own = 0;
   check_mpi(MPI_Comm_rank(ranks, &own));
   int first = failure ? own : INT_MAX;

@@ -44,11 +44,6 @@ struct FileError : Error {
   using Error::Error;
 };
 
-/// There is no such GPU, it is out of memory, or a call to it failed.
-struct DeviceError : Error {
-  using Error::Error;
-};
-
 namespace detail {
 
 /// Every throw in the library goes through here. Without exceptions it is what an uncaught one would be.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -50,12 +49,6 @@ class Cascade {
     std::int64_t count = 0;
     for (Index k = 0; k < used_; ++k) count += level(k).sums.rows;
     return count;
-  }
-
-  [[nodiscard]] double roundoff() const {
-    double largest = 0;
-    for (Index k = 0; k < used_; ++k) largest = std::max(largest, level(k).sums.roundoff);
-    return largest;
   }
 
   [[nodiscard]] Sums total(Index features, Index targets) const {

@@ -25,8 +25,8 @@ inline Frames frames_at_means(const Buffer<ColumnMoments>& columns) {
 }
 
 /// A few evenly spread rows that count.
-template <class Data>
-SampleRows sample_rows(const Data& data) {
+template <class Scalar>
+SampleRows sample_rows(const Dataset<Scalar>& data) {
   const Index stripes = std::min(std::clamp(data.rows() / 128, Index{3}, most_samples), data.rows());
   SampleRows rows(stripes);
   Index count = 0;
@@ -41,8 +41,8 @@ SampleRows sample_rows(const Data& data) {
 
 /// Frames from the sample rows. The shift is the sampled value nearest their mean: as a data value, it makes a
 /// constant column exactly 0 and keeps integers exact.
-template <template <class> class Data, class Scalar>
-Frames guess_frames(const Data<Scalar>& data, bool centre) {
+template <class Scalar>
+Frames guess_frames(const Dataset<Scalar>& data, bool centre) {
   const SampleRows rows = sample_rows(data);
   const Index count = rows.size();
   const double share = 1 / static_cast<double>(count);
@@ -103,8 +103,8 @@ Buffer<Range> column_ranges(const Dataset<Scalar>& data) {
 
 /// Frames that hold any finite data, from its ranges. The shift is the heaviest row, which lies within sqrt(n)
 /// deviations of the mean.
-template <template <class> class Data, class Scalar>
-Frames safe_frames(const Data<Scalar>& data, const Buffer<Range>& ranges, bool centre) {
+template <class Scalar>
+Frames safe_frames(const Dataset<Scalar>& data, const Buffer<Range>& ranges, bool centre) {
   const Index heaviest = data.weights.heaviest_row();
   Frames frames(data.columns());
   for (Index j = 0; j < data.columns(); ++j) {
@@ -125,8 +125,8 @@ inline bool off_centre(const ColumnSums& sums) { return square(sums.sum) > sums.
 
 /// Runs pass(frames), and again with better frames if read(result, column) shows the need. The frames of columns
 /// that are all zero end with the lowest exponent. Throws if a value is not finite.
-template <template <class> class Data, class Scalar, class Pass, class Read>
-auto run_framed(const Data<Scalar>& data, bool centre, Frames& frames, const Pass& pass, const Read& read) {
+template <class Scalar, class Pass, class Read>
+auto run_framed(const Dataset<Scalar>& data, bool centre, Frames& frames, const Pass& pass, const Read& read) {
   auto result = pass(frames);
   const auto any_column = [&](const auto& test) {
     for (Index j = 0; j < frames.size(); ++j) {

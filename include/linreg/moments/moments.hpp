@@ -138,9 +138,6 @@ class Moments {
   /// The sum of the logarithms of those rows' weights, which a likelihood needs.
   [[nodiscard]] double log_weights() const { return log_weights_; }
 
-  /// The error of the sums, relative to the norms of their columns.
-  [[nodiscard]] double roundoff() const { return cascade_.roundoff(); }
-
   /// The totals, in the form that solvers take.
   [[nodiscard]] Sums sums() const { return cascade_.total(features_, targets_); }
 

@@ -189,7 +189,6 @@ auto tune(std::string_view who, const auto& make, const Alphas& alphas, const Sp
   auto family = make(meter);
   PathTrials<decltype(family), Scalar> trials(family, alphas, count, unit);
   if (folds.features() < many_features || !trials.try_on_sums(rounded, false)) {
-    if (too_coarse(folds.total())) fail_too_coarse(who);
     trials.try_on_sums(parts_in(Doubled{}), false);
   }
   return trials.template tuned<LinearModel<Scalar, Eigen::Dynamic, Targets>>(who);

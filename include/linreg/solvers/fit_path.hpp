@@ -8,8 +8,10 @@
 #include <vector>
 
 #include "linreg/model/path.hpp"
+#include "linreg/moments/moments.hpp"
 #include "linreg/moments/sparse_dataset.hpp"
-#include "linreg/solvers/from_moments.hpp"
+#include "linreg/solvers/ladder.hpp"
+#include "linreg/solvers/solution.hpp"
 
 namespace linreg::detail {
 
@@ -40,9 +42,7 @@ auto fit_path(std::string_view who, const Family& family, const Alphas& alphas,
     const auto solve_with = [&]<class Real>(Real) {
       return family.template solve_sums<Scalar>(sums_for<Real>(who, moments, family.fit_intercept()), chosen, sink);
     };
-    if (moments.features() >= many_features && solve_with(double{})) return;
-    if (too_coarse(moments)) fail_too_coarse(who);
-    solve_with(Doubled{});
+    if (moments.features() < many_features || !solve_with(double{})) solve_with(Doubled{});
   };
   return collect_path<LinearModel<Scalar, Features, Targets>>(who, alphas, solve);
 }
