@@ -9,6 +9,7 @@
 #include <optional>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 #include "linreg/core/checks.hpp"
 #include "linreg/core/view.hpp"
@@ -126,10 +127,21 @@ using ScalarOf = std::conditional_t<std::same_as<typename InputTraits<T>::Elemen
 template <class T>
 inline constexpr int targets_of = InputTraits<T>::targets;
 
-/// Eigen 3.4 sets this flag on slices too, which cannot give their address.
+/// Whether this is X(rows, columns), or a view of that. Such a slice claims direct access, but in Eigen 3.4 it has no
+/// address, and in Eigen 5 its strides can be wrong.
 template <class T>
-concept HasAddress =
-    (static_cast<unsigned>(T::Flags) & Eigen::DirectAccessBit) != 0 && requires(const T& x) { x.data(); };
+constexpr bool is_slice() {
+  if constexpr (requires(const T& x) { x.rowIndices(); }) {
+    return true;
+  } else if constexpr (requires(const T& x) { x.nestedExpression(); }) {
+    return is_slice<std::remove_cvref_t<decltype(std::declval<const T&>().nestedExpression())>>();
+  } else {
+    return false;
+  }
+}
+
+template <class T>
+concept HasAddress = (static_cast<unsigned>(T::Flags) & Eigen::DirectAccessBit) != 0 && !is_slice<T>();
 
 template <class T, class Scalar>
 concept StoredEigen = EigenDense<T> && std::same_as<typename T::Scalar, Scalar> && HasAddress<T>;
