@@ -65,7 +65,7 @@ Frames guess_frames(const Dataset<Scalar>& data, bool centre) {
 }
 
 /// Drops the shifts of columns that lie about zero anyway. Values that are unshifted, or far from zero, or whole, are
-/// framed exactly, and at doubled precision their products then take half the time.
+/// framed exactly, and at doubled precision their products then take a third less time.
 template <class Scalar>
 void drop_small_shifts(const Dataset<Scalar>& data, Frames& frames) {
   const SampleRows rows = sample_rows(data);
