@@ -40,6 +40,51 @@ TEST_CASE("a fused pipeline equals its steps taken one at a time") {
   }
 }
 
+TEST_CASE("summing repeated products once gives the fit of the stored monomials") {
+  // On this grid the stored products are exact.
+  constexpr Index n = 9001;
+  Random random(26);
+  MatrixXd X = (256 * random.matrix(n, 6)).array().round() / 64;
+  VectorXd weights = VectorXd::Ones(n);
+  PolynomialFeatures cubic{.degree = 3};
+  Ridge ridge;
+  SUBCASE("about zero") {}
+  SUBCASE("with weights, and anything in rows of weight 0") {
+    weights = random.counts(n);
+    weights(5) = 0;
+    X(5, 2) = 1e90;
+  }
+  SUBCASE("with a bias column and no intercept") {
+    cubic.include_bias = true;
+    ridge.fit_intercept = false;
+  }
+  SUBCASE("with a column far from zero") { X.col(4).array() += 40; }
+  SUBCASE("with a column that only the sampled rows put near zero") {
+    X.col(4).array() += 100;
+    for (Index stripe = 0; stripe < 24; ++stripe) X(n * stripe / 24, 4) -= 100;
+  }
+  SUBCASE("with a column of zeros") { X.col(1).setZero(); }
+  SUBCASE("in units far apart") { X.col(0) *= 0x1p30, X.col(3) *= 0x1p-200; }
+  SUBCASE("without powers") { cubic.interaction_only = true; }
+  const MatrixXd Y = random.matrix(n, 2).colwise() + X.col(5).cwiseAbs();
+  const MatrixXd stored = cubic.fit_transform(X);
+  const auto scaled = Pipeline{StandardScaler{}, ridge}.fit(stored, Y, weights).model();
+  const auto plain = ridge.fit(stored, Y, weights);
+  on_each_target([&] {
+    const auto fitted = Pipeline{cubic, StandardScaler{}, ridge}.fit(X, Y, weights).model();
+    CHECK(distance(fitted.coefficients(), scaled.coefficients()) < 1e-11);
+    CHECK(distance(fitted.intercept(), scaled.intercept()) < 1e-11);
+    CHECK(distance(Pipeline{cubic, ridge}.fit(X, Y, weights).model().coefficients(), plain.coefficients()) < 1e-11);
+  });
+}
+
+TEST_CASE("a cubic in ten variables needs under a third of its columns' products") {
+  const Monomials cubic = PolynomialFeatures{.degree = 3}.fit(MatrixXd(1, 10));
+  const detail::SharedProducts shared(cubic.plan(), detail::Frames(cubic.outputs(), {}));
+  CHECK(shared.count() >= 8008);  // The monomials of degree 6 or less.
+  CHECK(shared.count() < 286 * 287 / 2 / 3);
+}
+
 TEST_CASE("neither a fit nor a prediction builds the expanded matrix") {
   const Problem problem = noisy_problem(22, 400'000, 4);
   const std::size_t before = bytes_allocated();

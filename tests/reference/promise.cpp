@@ -36,6 +36,38 @@ TEST_CASE_TEMPLATE("fits keep the accuracy promise", Scalar, float, double) {
   }
 }
 
+TEST_CASE("a pilot chooses the first sums of many columns, and cannot cost digits") {
+  // Each row comes twice, with opposite residuals, and on this grid nothing rounds. So `truth` is the exact minimiser.
+  constexpr Index half = 12'000;
+  constexpr Index p = 200;
+  Random random(17);
+  MatrixXd rows = random.matrix(half, p);
+  Method expected = Method::refined_cholesky;
+  auto first = detail::FirstSums::narrow;
+  SUBCASE("well-conditioned") {}
+  SUBCASE("with large means") { rows.array() += 100; }
+  SUBCASE("with a row outside the sample that dwarfs the rest") { rows.row(1) *= 1e5; }
+  SUBCASE("ill-conditioned") {
+    for (Index j = 1; j < p; ++j) rows.col(j) = rows.col(j - 1) + std::pow(0.92, j) * rows.col(j);
+    expected = Method::doubled_cholesky;
+    first = detail::FirstSums::doubled;
+  }
+  const double grid = std::ldexp(1.0, 40 - std::ilogb(rows.cwiseAbs().maxCoeff()));
+  rows = (rows * grid).array().round() / grid;
+  const VectorXd truth = (4 * random.vector(p + 1)).array().round();
+  const MatrixXd X = rows.replicate(2, 1);
+  VectorXd y = (X * truth.tail(p)).array() + truth(0);
+  const VectorXd residuals = (64 * random.vector(half)).array().round() / 64;
+  y.head(half) += residuals;
+  y.tail(half) -= residuals;
+
+  const detail::Arguments<double> arguments("", X, y);
+  CHECK(detail::choose_first_sums(arguments.data(), {}, detail::guess_frames(arguments.data(), true)) == first);
+  const auto model = LinearRegression{}.fit(X, y);
+  CHECK(model.report().method == expected);
+  CHECK(scaled_error(parameters(model), truth, X, VectorXd::Ones(2 * half), true) < 1e-11);
+}
+
 TEST_CASE("wide and deficient fits are the limit of ridge as its penalty vanishes") {
   for (const auto& [n, p] : {std::pair<Index, Index>{8, 20}, {30, 30}, {20, 70}, {60, 60}, {100, 9}}) {
     for (int variant = 0; variant < 8; ++variant) {

@@ -15,7 +15,7 @@ struct LinearRegression {
       // Plain data needs nothing but the solver, and then nothing else is compiled.
       const detail::ArgumentsFor<XType> arguments(name, X, y, weights);
       detail::LeastSquaresSolver solver(arguments.data(), {0, fit_intercept});
-      return solver.solve(0).template model<ModelFor<XType, YType>>(name);
+      return solver.solve_once().template model<ModelFor<XType, YType>>(name);
     } else {
       return detail::fit_ridge(name, {0, fit_intercept}, X, y, weights);
     }

@@ -4,20 +4,21 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <string_view>
 
 #include "linreg/core/column_plan.hpp"
+#include "linreg/features/shared_products.hpp"
 #include "linreg/kernels/expand.hpp"
 #include "linreg/moments/write_features.hpp"
 
 namespace linreg::detail {
 
 /// A plan that reads the previous expansion, or X if there is none. It borrows both.
-/// (It is a template only so that it compiles in no program that does not use it.)
-template <std::same_as<double> Word = double>
-class PlanChain final : public Expansion {
+template <class Scalar>
+class PlanChain final : public Expansion<Scalar> {
  public:
-  PlanChain(const ColumnPlan& plan, const Expansion* previous, Direction direction)
+  PlanChain(const ColumnPlan& plan, const Expansion<Scalar>* previous, Direction direction)
       : plan_(&plan), previous_(previous), direction_(direction) {}
 
   [[nodiscard]] Index outputs() const override { return plan_->outputs(); }
@@ -40,16 +41,28 @@ class PlanChain final : public Expansion {
     return {pinned(product.value - shift) / scale, product.magnitude / scale};
   }
 
-  void expand(Tile<Word> inputs, Span window, Tile<Word> scratch, Tile<Word> out) const override {
+  void expand(Tile<double> inputs, Span window, Tile<double> scratch, Tile<double> out) const override {
     run(inputs, window, scratch, out);
   }
-  void expand(Tile<Word> inputs, Span window, Tile<Pair<Word>> scratch, Tile<Pair<Word>> out) const override {
+  void expand(Tile<double> inputs, Span window, Tile<Doubled> scratch, Tile<Doubled> out) const override {
     run(inputs, window, scratch, out);
+  }
+
+  [[nodiscard]] std::optional<CentredSums<double>> sum_by_structure(Dataset<Scalar> data, bool centre) const override {
+    data.expansion = this;
+    if (!plan_->elementwise()) return sum_shared_products(data, *plan_, centre);
+    // A scaler after the products is applied to their sums, where its shifts do not hide which are the same.
+    if (previous_ == nullptr || !centre || direction_ == Direction::inverse) return std::nullopt;
+    auto sums = previous_->sum_by_structure(data, centre);
+    for (Index j = 0; sums && j < outputs(); ++j) {
+      if (!sums->template rescale<Scalar>(j, plan_->column(j).shift, plan_->column(j).scale)) sums.reset();
+    }
+    return sums;
   }
 
  private:
   template <class Real>
-  void run(Tile<Word> inputs, Span window, Tile<Real> scratch, Tile<Real> out) const {
+  void run(Tile<double> inputs, Span window, Tile<Real> scratch, Tile<Real> out) const {
     if (previous_ == nullptr) return expand_tile(inputs, 0, *plan_, direction_, window, out);
     const bool in_place = plan_->elementwise();
     const Span needed = in_place ? window : Span{0, plan_->inputs()};
@@ -60,7 +73,7 @@ class PlanChain final : public Expansion {
   }
 
   const ColumnPlan* plan_;
-  const Expansion* previous_;
+  const Expansion<Scalar>* previous_;
   Direction direction_;
 };
 
@@ -72,7 +85,7 @@ auto with_plan(std::string_view who, const ColumnPlan& plan, const XType& X, con
   const Arguments<Scalar> arguments(who, X);
   const Dataset<Scalar>& data = arguments.data();
   check_columns(who, "X", data.features(), plan.inputs());
-  const PlanChain<WordOf<TotalOf<Scalar>>> chain(plan, data.expansion, direction);
+  const PlanChain<Scalar> chain(plan, data.expansion, direction);
   return use(Expanded<Scalar>{data.X, &chain});
 }
 

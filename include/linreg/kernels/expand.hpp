@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "linreg/core/column_plan.hpp"
@@ -27,15 +28,25 @@ void expand_tile(Tile<From> from, Index first_input, const ColumnPlan& plan, Dir
       const auto shift = P::all(as<Real>(column.shift));
       const auto scale = P::all(as<Real>(column.scale));
       const auto one = P::all(as<Real>(1.0));
-      for (Index i = 0; i < result.rows; i += P::width) {
-        const auto input = [&](Index k)
-                               LINREG_INLINE { return source.template load<Target, Real>(i, k - first_input); };
-        auto value = factors.empty() ? one : input(factors[0]);
-        for (std::size_t k = 1; k < factors.size(); ++k) value = pinned(value * input(factors[k]));
-        if (scaled)
-          value = direction == Direction::forward ? pinned(value - shift) / pinned(scale) : value * scale + shift;
-        result.store(i, j, value);
-      }
+      // Several packs at a time share the cost of looping over the factors.
+      for_row_blocks<Target, is_doubled<Real> ? 1 : 8>(result.rows, [&](auto height, Index row) LINREG_INLINE {
+        std::array<typename P::Pack, height> values;  // NOLINT(*-member-init)
+        const auto each = [&](const auto& visit) LINREG_INLINE {
+          LINREG_UNROLL
+          for (std::size_t r = 0; r < values.size(); ++r) visit(values[r], row + static_cast<Index>(r) * P::width);
+        };
+        const auto input = [&](Index i, std::size_t k) LINREG_INLINE {
+          return source.template load<Target, Real>(i, factors[k] - first_input);
+        };
+        each([&](auto& value, Index i) LINREG_INLINE { value = factors.empty() ? one : input(i, 0); });
+        for (std::size_t k = 1; k < factors.size(); ++k)
+          each([&](auto& value, Index i) LINREG_INLINE { value = pinned(value * input(i, k)); });
+        each([&](auto& value, Index i) LINREG_INLINE {
+          if (scaled)
+            value = direction == Direction::forward ? pinned(value - shift) / pinned(scale) : value * scale + shift;
+          result.store(i, j, value);
+        });
+      });
     }
   });
 }

@@ -58,8 +58,8 @@ LINREG_INLINE Pair<T> weighted(const Pair<T>& values, const Pair<T>& roots) {
 
 /// to = roots (from 2^-exponent - shift), exactly so at doubled precision. The two tiles may be the same.
 /// The roots of the first `plain_rows` rows, a whole number of lines, are known to be 1.
-template <class From, class Real>
-void frame_tile(Tile<From> from, const ColumnFrame* frames, Tile<Real> roots, Index plain_rows, Tile<Real> to,
+template <class From, class Real, class To>
+void frame_tile(Tile<From> from, const ColumnFrame* frames, Tile<Real> roots, Index plain_rows, Tile<To> to,
                 Lookahead next) {
   dispatch([&]<class Target>(Target) LINREG_INLINE {
     using Word = WordOf<Real>;
@@ -67,7 +67,7 @@ void frame_tile(Tile<From> from, const ColumnFrame* frames, Tile<Real> roots, In
     // Copies that the stores below cannot alias stay in registers.
     const Tile<From> source = from;
     const Tile<Real> factors = roots;
-    const Tile<Real> result = to;
+    const Tile<To> result = to;
     const Index plain = plain_rows;
     Rations rations(next, source.columns);
     for (Index j = 0; j < source.columns; ++j) {
@@ -78,7 +78,7 @@ void frame_tile(Tile<From> from, const ColumnFrame* frames, Tile<Real> roots, In
         share.fetch(i);
         result.store(i, j, framed<Real>(source.template load<Target>(i, j), scale, minus_shift));
       }
-      for (Index i = plain; i < result.rows; i += Words::count) {
+      for (Index i = plain; i < factors.rows; i += Words::count) {
         share.fetch(i);
         const auto values = framed<Real>(source.template load<Target>(i, j), scale, minus_shift);
         result.store(i, j, weighted(values, factors.template load<Target>(i, 0)));

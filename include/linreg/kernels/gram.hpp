@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "linreg/core/buffer.hpp"
 #include "linreg/kernels/threads.hpp"
@@ -18,6 +19,11 @@ struct Triangle {
   Total* data = nullptr;
   Index stride = 0;
 };
+
+/// The side of the largest square of sums that leaves registers for one side's operands and a few more: 5 or 3, and at
+/// doubled precision 3 or 2.
+template <class Real, class Target>
+inline constexpr int block_side = 1 + Target::registers / (is_doubled<Real> ? 16 : 8);
 
 /// Sums at the precision Real. The tile has that precision too, or else is the high plane of one with no low parts.
 template <class Real, class Target, class Value>
@@ -52,14 +58,27 @@ class GramKernel {
     }
   }
 
+  /// Adds the product of columns rows[r] and columns[c] to entry (r, c) of the sums, which are then a full rectangle.
+  LINREG_INLINE void add(std::span<const Index> rows, std::span<const Index> columns) const {
+    for (std::size_t j = 0; j < columns.size(); j += side) {
+      for (std::size_t i = 0; i < rows.size(); i += side) {
+        const auto totals = sum_block<side, false>(
+            [&](std::size_t r) LINREG_INLINE { return rows[std::min(i + r, rows.size() - 1)]; },
+            [&](std::size_t c) LINREG_INLINE { return columns[std::min(j + c, columns.size() - 1)]; }, {});
+        for_each_sum<side, false>([&](std::size_t r, std::size_t c, std::size_t k) LINREG_INLINE {
+          if (i + r < rows.size() && j + c < columns.size())
+            add_total(static_cast<Index>(i + r), static_cast<Index>(j + c), totals[k]);
+        });
+      }
+    }
+  }
+
  private:
   using P = Packs<Real, Target>;
   using Pack = typename P::Pack;
   using Values = typename Packs<Value, Target>::Pack;
 
-  /// The largest square of sums that leaves registers for one side's operands and a few more: 5 or 3 to a
-  /// side, and at doubled precision 3 or 2.
-  static constexpr int side = 1 + Target::registers / (is_doubled<Real> ? 16 : 8);
+  static constexpr int side = block_side<Real, Target>;
 
   /// Where the sum for row r and column c of a block is kept. A diagonal block has only its lower triangle.
   template <std::size_t Height, bool Diagonal>
@@ -103,12 +122,25 @@ class GramKernel {
     }
   }
 
+  LINREG_INLINE void add_total(Index i, Index j, const Real& value) const {
+    Total& total = sums_.data[j * sums_.stride + i];
+    total = total + as<Total>(value);
+  }
+
   template <std::size_t Height, bool Diagonal>
   LINREG_INLINE void add_block(Index i, Index j, const Lookahead next) const {
-    constexpr std::size_t count = Diagonal ? side * (side + 1) / 2 : Height * side;
     const auto row_of = [&](std::size_t r) LINREG_INLINE { return column<Diagonal>(i, r); };
     const auto column_of = [&](std::size_t c) LINREG_INLINE { return column<Diagonal>(j, c); };
+    const auto totals = sum_block<Height, Diagonal>(row_of, column_of, next);
+    for_each_sum<Height, Diagonal>([&](std::size_t r, std::size_t c, std::size_t k) LINREG_INLINE {
+      if (!Diagonal || i + static_cast<Index>(r) < tile_.columns) add_total(row_of(r), column_of(c), totals[k]);
+    });
+  }
 
+  /// The products of columns row_of(r) and column_of(c), by slot.
+  template <std::size_t Height, bool Diagonal>
+  [[nodiscard]] LINREG_INLINE auto sum_block(const auto& row_of, const auto& column_of, const Lookahead next) const {
+    constexpr std::size_t count = Diagonal ? side * (side + 1) / 2 : Height * side;
     std::array<Pack, count> sums;  // NOLINT(*-member-init)
     for_each_sum<Height, Diagonal>([&](std::size_t r, std::size_t c, std::size_t k)
                                        LINREG_INLINE { sums[k] = start(row_of(r), column_of(c)); });
@@ -140,12 +172,7 @@ class GramKernel {
         sums[k].high = sums[k].high - start(row_of(r), column_of(c)).high;
       });
     }
-    const std::array<Real, count> totals = P::sum_each(sums);
-    for_each_sum<Height, Diagonal>([&](std::size_t r, std::size_t c, std::size_t k) LINREG_INLINE {
-      if (Diagonal && i + static_cast<Index>(r) >= tile_.columns) return;
-      Total& total = sums_.data[column_of(c) * sums_.stride + row_of(r)];
-      total = total + as<Total>(totals[k]);
-    });
+    return P::sum_each(sums);
   }
 
   Tile<Value> tile_;

@@ -47,7 +47,15 @@ struct Lanes {
     return lanes;
   }
 
-  LINREG_INLINE void store(T* address) const { std::memcpy(address, &native, sizeof(Native)); }
+  template <class To>
+  LINREG_INLINE void store(To* address) const {
+    if constexpr (std::same_as<To, T>) {
+      std::memcpy(address, &native, sizeof(Native));
+    } else {
+      LINREG_UNROLL
+      for (int k = 0; k < count; ++k) address[k] = static_cast<To>((*this)[k]);
+    }
+  }
 
 #ifdef LINREG_VECTOR_LANES
   LINREG_INLINE T operator[](int k) const { return native[k]; }

@@ -6,22 +6,11 @@
 #include <algorithm>
 #include <array>
 #include <concepts>
-#include <type_traits>
 
 #include "linreg/core/buffer.hpp"
 #include "linreg/kernels/tile.hpp"
 
 namespace linreg::detail {
-
-/// Calls block(packs, row) over a tile's rows: `Count` packs at a time while they last, and then one.
-template <class Target, std::size_t Count, class Block>
-LINREG_INLINE void for_row_blocks(Index rows, const Block& block) {
-  constexpr Index width = Lanes<double, Target>::count;
-  Index row = 0;
-  for (; row + Index{Count} * width <= rows; row += Index{Count} * width)
-    block(std::integral_constant<std::size_t, Count>{}, row);
-  for (; row < rows; row += width) block(std::integral_constant<std::size_t, 1>{}, row);
-}
 
 /// Columns j onward of tile matrix, for `Height` packs of rows. Columns past the last repeat it.
 template <class Target, std::size_t Height, std::size_t Width>

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <type_traits>
 
 #include "linreg/core/buffer.hpp"
 #include "linreg/core/doubled.hpp"
@@ -84,6 +85,16 @@ struct Tile {
     }
   }
 };
+
+/// Calls block(packs, row) over the rows of a tile of doubles: `Count` packs at a time while they last, and then one.
+template <class Target, std::size_t Count, class Block>
+LINREG_INLINE void for_row_blocks(Index rows, const Block& block) {
+  constexpr Index width = Lanes<double, Target>::count;
+  Index row = 0;
+  for (; row + Index{Count} * width <= rows; row += Index{Count} * width)
+    block(std::integral_constant<std::size_t, Count>{}, row);
+  for (; row < rows; row += width) block(std::integral_constant<std::size_t, 1>{}, row);
+}
 
 /// The storage of a tile, aligned to cache lines.
 template <class Real>

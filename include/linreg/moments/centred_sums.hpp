@@ -107,6 +107,19 @@ struct CentredSums {
     if (exponent > columns[j].exponent) set_exponent(j, exponent);
   }
 
+  /// Makes these the centred sums of (column j - shift) / scale, unless that would leave a Scalar's range.
+  template <class Scalar>
+  [[nodiscard]] bool rescale(Index j, double shift, double scale) {
+    const ColumnMoments old = columns[j];
+    const int exponent = old.exponent - exponent_of(scale);
+    const double offset = times_power_of_two(shift, -old.exponent);
+    if (std::abs(exponent) > exponent_limit<Scalar> || exponent_of(offset) > mantissa_bits) return false;
+    const double rest = times_power_of_two(scale, -exponent_of(scale));
+    columns[j] = {exponent, (old.mean - as<Doubled>(offset)) / as<Doubled>(rest), 0, old.gross / square(rest)};
+    change_column(j, [rest](const Real& value) { return value / as<Real>(rest); });
+    return true;
+  }
+
   /// products += factor v vᵀ.
   void add_outer_product(const Real& factor, const BufferFor<Real, Room>& v) {
     for (Index j = 0; j < size(); ++j) {
@@ -190,13 +203,18 @@ struct CentredSums {
     const int change = columns[j].exponent - exponent;
     columns[j] = {exponent, times_power_of_two(columns[j].mean, change), times_power_of_two(columns[j].origin, change),
                   times_power_of_two(columns[j].gross, 2 * change)};
-    for (Index k = 0; k <= j; ++k) products(j, k) = times_power_of_two(products(j, k), change);
-    for (Index k = j; k < size(); ++k) products(k, j) = times_power_of_two(products(k, j), change);
+    change_column(j, [change](const Real& value) { return times_power_of_two(value, change); });
+  }
+
+  /// Replaces each product with change(product), once for each of its two columns that is column j.
+  void change_column(Index j, const auto& change) {
+    for (Index k = 0; k <= j; ++k) products(j, k) = change(products(j, k));
+    for (Index k = j; k < size(); ++k) products(k, j) = change(products(k, j));
   }
 
   void clear_spread(Index j) {
     columns[j].gross = 0;
-    for (Index k = 0; k < size(); ++k) products(std::max(j, k), std::min(j, k)) = {};
+    change_column(j, [](const Real& /*value*/) { return Real{}; });
   }
 
   /// Replaces each sum that is proportional to the weights with change(sum).

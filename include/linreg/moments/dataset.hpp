@@ -22,7 +22,7 @@ struct Dataset {
   std::string_view y_name = "y";
   const Dataset* origin = nullptr;  ///< The caller's own data, if these values were derived from it.
 
-  const Expansion* expansion = nullptr;  ///< If set, the features are a window of this, made from X.
+  const Expansion<Scalar>* expansion = nullptr;  ///< If set, the features are a window of this, made from X.
   Span window{};
 
   [[nodiscard]] Index rows() const { return X.rows; }

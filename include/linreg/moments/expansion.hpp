@@ -2,10 +2,13 @@
 
 // Features that are computed a tile at a time, and never stored.
 
+#include <optional>
+
 #include "linreg/core/callback.hpp"
 #include "linreg/core/input.hpp"
 #include "linreg/kernels/threads.hpp"
 #include "linreg/kernels/tile.hpp"
+#include "linreg/moments/centred_sums.hpp"
 
 namespace linreg::detail {
 
@@ -16,7 +19,11 @@ struct Derived {
   double magnitude = 0;
 };
 
-/// What tiles need of a chain of column plans. It is abstract so that programs without one do not compile it.
+template <class Scalar>
+struct Dataset;
+
+/// What passes need of a chain of column plans. It is abstract so that programs without one do not compile it.
+template <class Scalar>
 class Expansion {
  public:
   [[nodiscard]] virtual Index outputs() const = 0;
@@ -27,6 +34,10 @@ class Expansion {
 
   virtual void expand(Tile<double> inputs, Span window, Tile<double> scratch, Tile<double> out) const = 0;
   virtual void expand(Tile<double> inputs, Span window, Tile<Doubled> scratch, Tile<Doubled> out) const = 0;
+
+  /// The sums in double of data that has all of these features, if their structure offers a shortcut.
+  [[nodiscard]] virtual std::optional<CentredSums<double>> sum_by_structure(Dataset<Scalar> data,
+                                                                            bool centre) const = 0;
 
  protected:
   Expansion() = default;
@@ -41,7 +52,7 @@ class Expansion {
 template <class Scalar>
 struct Expanded {
   View<Scalar> X;
-  const Expansion* expansion = nullptr;
+  const Expansion<Scalar>* expansion = nullptr;
 };
 
 template <class Scalar>

@@ -64,19 +64,22 @@ Frames guess_frames(const Dataset<Scalar>& data, bool centre) {
   return frames;
 }
 
-/// Drops the shifts of columns that lie about zero anyway. Values that are unshifted, or far from zero, or whole, are
-/// framed exactly, and at doubled precision their products then take a third less time.
+/// Whether centring these sums would cancel more than so many bits.
+inline bool cancels(const ColumnSums& sums, int bits) {
+  return square(sums.sum) > sums.squares * sums.weight * (1 - power_of_two(-bits));
+}
+
+/// Drops the shift of each of the first `count` columns if centring its sums will then cancel no more than `bits`.
 template <class Scalar>
-void drop_small_shifts(const Dataset<Scalar>& data, Frames& frames) {
+void drop_small_shifts(const Dataset<Scalar>& data, Frames& frames, Index count, int bits) {
   const SampleRows rows = sample_rows(data);
-  if (data.weights.given() || data.expansion != nullptr || 2 * rows.size() < most_samples) return;
-  for (Index j = 0; j < data.columns(); ++j) {
+  for (Index j = 0; j < count && 2 * rows.size() >= most_samples; ++j) {
     ColumnSums sums;
     for (const Index i : rows) {
       const double value = data.value(i, j) * power_of_two(-frames[j].exponent);
       sums = sums + ColumnSums{1, value, square(value)};
     }
-    if (square(sums.sum) < sums.squares * sums.weight * 0.75) frames[j].shift = 0;  // Centring cancels two bits.
+    if (!cancels(sums, bits)) frames[j].shift = 0;
   }
 }
 
@@ -120,8 +123,8 @@ inline bool in_range(const ColumnSums& sums, double shift) {
   return is_finite(sums.squares) && sums.squares < 0x1p200 && unshifted_squares > 0x1p-40;
 }
 
-/// Whether the shift is so far from the mean that centring would cancel more than six bits.
-inline bool off_centre(const ColumnSums& sums) { return square(sums.sum) > sums.squares * sums.weight * (1 - 0x1p-6); }
+/// Whether the shift is too far from the mean to keep.
+inline bool off_centre(const ColumnSums& sums) { return cancels(sums, 6); }
 
 /// Runs pass(frames), and again with better frames if read(result, column) shows the need. The frames of columns
 /// that are all zero end with the lowest exponent. Throws if a value is not finite.

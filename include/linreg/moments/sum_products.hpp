@@ -3,7 +3,9 @@
 // The pass that turns rows into CentredSums.
 
 #include <algorithm>
+#include <optional>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
 #include "linreg/core/memory.hpp"
@@ -74,38 +76,61 @@ void allow_for_expansion(const Dataset<Scalar>& data, CentredSums<Total>& sums) 
   }
 }
 
-/// Sums the products of all columns at the precision Real, about their means or else about zero. `frames` holds a
-/// guess, and is left with the frames that were used. Some row must count. Throws if a value is not finite.
+/// The sums from pass(frames), which gives the products of the framed columns at the precision Real.
 template <class Real, class Scalar>
-CentredSums<TotalOf<Real>> sum_products(const Dataset<Scalar>& data, bool centre, Frames& frames) {
-  using Total = TotalOf<Real>;
+CentredSums<TotalOf<Real>> sum_with(const Dataset<Scalar>& data, bool centre, Frames& frames,
+                                    std::type_identity_t<Callback<Grid<TotalOf<Real>>(const Frames&)>> pass) {
   const Index ones = data.columns();
-  check_gram_size(data.who, ones);
-  const auto pass = [&](const Frames& trial) {
-    const auto add = [&](TileReader<Real, Scalar>& reader, Grid<Total>& sums) {
-      // Framing takes about as long as the products with four columns do.
-      constexpr Index framing = 4;
-      Rations rations(reader.next(), framing + ones);
-      const Tile<Real> tile = reader.framed(trial.data(), rations.take(ones < 24 ? framing : 0));
-      add_gram(tile, {sums.column(0), sums.rows()}, rations.rest());
-    };
-    return sum_over_tiles<Real, Scalar, Total>(data, gram_tiling<Real>(data.rows(), ones + 1), ones + 1, ones + 1, add);
-  };
-  const auto read = [ones](const Grid<Total>& sums, Index j) {
+  const auto read = [ones](const Grid<TotalOf<Real>>& sums, Index j) {
     return ColumnSums{as<double>(sums(ones, ones)), as<double>(sums(ones, j)), as<double>(sums(j, j))};
   };
-
-  if constexpr (is_doubled<Real>) drop_small_shifts(data, frames);
-  Grid<Total> products = run_framed(data, centre, frames, pass, read);
+  Grid<TotalOf<Real>> products = run_framed(data, centre, frames, pass, read);
   double roundoff = kernel_roundoff<Real>;
   for (Index j = 0; std::same_as<Real, float> && j < ones; ++j) {
     // Only tiny weights can leave a column out of range, and only float is so narrow that it matters.
     const bool zero = frames[j].exponent == -exponent_limit<Scalar>;
     if (!zero && !in_range(read(products, j), frames[j].shift)) roundoff = 1;
   }
-  CentredSums<Total> sums = centred_sums(std::move(products), frames, data.features(), data.weights, centre, roundoff);
-  if (data.expansion != nullptr) allow_for_expansion(data, sums);
-  return sums;
+  return centred_sums(std::move(products), frames, data.features(), data.weights, centre, roundoff);
+}
+
+/// One pass of the Gram kernel over the framed columns and then ones. Doubles are framed before they become floats.
+template <class Real, class Scalar>
+Grid<TotalOf<Real>> framed_products(const Dataset<Scalar>& data, const Frames& frames) {
+  using Read = std::conditional_t<sizeof(Real) < sizeof(Scalar), Scalar, Real>;
+  const Index size = data.columns() + 1;
+  const auto add = [&](TileReader<Read, Scalar>& reader, Grid<TotalOf<Real>>& sums) {
+    // Framing takes about as long as the products with four columns do.
+    constexpr Index framing = 4;
+    Rations rations(reader.next(), framing + data.columns());
+    const Lookahead early = rations.take(size <= 24 ? framing : 0);
+    Tile<Real> tile;
+    if constexpr (std::same_as<Read, Real>) {
+      tile = reader.framed(frames.data(), early);
+    } else {
+      tile = reader.narrowed(frames.data(), early);
+    }
+    add_gram(tile, {sums.column(0), sums.rows()}, rations.rest());
+  };
+  return sum_over_tiles<Read, Scalar, TotalOf<Real>>(data, gram_tiling<Real>(data.rows(), size), size, size, add);
+}
+
+/// Sums the products of all columns at the precision Real, about their means or else about zero. `frames` holds a
+/// guess, and is left with a better one if that failed. Some row must count. Throws if a value is not finite.
+template <class Real, class Scalar>
+CentredSums<TotalOf<Real>> sum_products(const Dataset<Scalar>& data, bool centre, Frames& frames) {
+  check_gram_size(data.who, data.columns());
+  std::optional<CentredSums<TotalOf<Real>>> sums;
+  if constexpr (is_doubled<Real>) {
+    // Values that are unshifted, or far from zero, or whole, are framed exactly, and then take a third less time.
+    if (!data.weights.given() && data.expansion == nullptr) drop_small_shifts(data, frames, data.columns(), 2);
+  } else if (data.expansion != nullptr && data.features() == data.expansion->outputs()) {
+    sums = data.expansion->sum_by_structure(data, centre);
+  }
+  const auto pass = [&](const Frames& trial) { return framed_products<Real>(data, trial); };
+  if (!sums) sums = sum_with<Real>(data, centre, frames, pass);
+  if (data.expansion != nullptr) allow_for_expansion(data, *sums);
+  return *std::move(sums);
 }
 
 }  // namespace linreg::detail

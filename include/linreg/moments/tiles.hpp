@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 
 #include "linreg/core/buffer.hpp"
 #include "linreg/kernels/copy.hpp"
@@ -77,22 +78,19 @@ class TileReader {
 
   /// All columns, framed and times the root of the weight; then that root, which stands for the intercept.
   [[nodiscard]] Tile<Real> framed(const ColumnFrame* frames, const Lookahead& next = {}) {
-    const Tile<Real> roots = part(tile_, roots_column());
-    if (data_.weights.given()) take_roots(weights(), data_.weights.exponent, roots);
-    const Index plain_rows = data_.weights.given() ? 0 : rows_ - rows_ % rows_per_line<Real>;
-    const auto frame = [&](View<Scalar> view, Index first_column, const Lookahead& ahead) {
-      const Tile<Real> to = tile_.middle_columns(first_column, view.columns);
-      frame_tile(borrow_tile(view, first_, to.high()), frames + first_column, roots, plain_rows, to, ahead);
-    };
-    if (data_.expansion != nullptr) frame_tile(expanded(), frames, roots, plain_rows, feature_part(), next);
-    const Index stored = data_.expansion == nullptr ? data_.features() : 0;
-    const Index slices = divide_up(stored, data_.columns() < shared_tile_columns ? shared_tile_columns : 64);
-    parallel_for(slices, [&](Index slice) {
-      const Span span = Span{0, data_.features()}.piece(slice, slices);
-      frame(data_.X.middle_columns(span.first, span.size()), span.first, slice == 0 ? next : Lookahead{});
-    });
-    if (data_.targets() > 0) frame(data_.Y, data_.features(), {});
+    frame_into(tile_, frames, next);
     return tile_.middle_columns(0, data_.columns() + 1);
+  }
+
+  /// The same, rounded to float once it is framed.
+  [[nodiscard]] Tile<float> narrowed(const ColumnFrame* frames, const Lookahead& next) {
+    if (!narrow_) narrow_ = std::make_unique<TileBuffer<float>>(height_, data_.columns() + 1);
+    const Tile<float> tile = narrow_->tile(rows_);
+    frame_into(tile, frames, next);
+    std::transform(tile_.column(roots_column()), tile_.column(roots_column()) + tile_.rows, tile.column(roots_column()),
+                   as<float, Real>);
+    for (Index j = 0; j < tile.columns; ++j) std::fill(tile.column(j) + tile_.rows, tile.column(j) + tile.rows, 0.0F);
+    return tile;
   }
 
   /// A column for the caller's own use.
@@ -130,6 +128,25 @@ class TileReader {
     return data.expansion == nullptr ? 0 : data.X.columns + data.expansion->scratch_columns();
   }
 
+  template <class To>
+  void frame_into(Tile<To> out, const ColumnFrame* frames, const Lookahead& next) {
+    const Tile<Real> roots = part(tile_, roots_column());
+    if (data_.weights.given()) take_roots(weights(), data_.weights.exponent, roots);
+    const Index plain_rows = data_.weights.given() ? 0 : rows_ - rows_ % rows_per_line<Real>;
+    const auto frame = [&](View<Scalar> view, Index first_column, const Lookahead& ahead) {
+      const Tile<Word> from = borrow_tile(view, first_, tile_.middle_columns(first_column, view.columns).high());
+      frame_tile(from, frames + first_column, roots, plain_rows, out.middle_columns(first_column, view.columns), ahead);
+    };
+    if (data_.expansion != nullptr) frame_tile(expanded(), frames, roots, plain_rows, out, next);
+    const Index stored = data_.expansion == nullptr ? data_.features() : 0;
+    const Index slices = divide_up(stored, data_.columns() < shared_tile_columns ? shared_tile_columns : 64);
+    parallel_for(slices, [&](Index slice) {
+      const Span span = Span{0, data_.features()}.piece(slice, slices);
+      frame(data_.X.middle_columns(span.first, span.size()), span.first, slice == 0 ? next : Lookahead{});
+    });
+    if (data_.targets() > 0) frame(data_.Y, data_.features(), {});
+  }
+
   /// Derived columns would soon overflow a float, so no pass reads them as floats.
   Tile<Real> expanded() {
     if constexpr (std::same_as<Word, double>) {
@@ -148,6 +165,7 @@ class TileReader {
   const Dataset<Scalar>& data_;  // NOLINT(*-ref-data-members): a reader lives within one pass.
   Index height_;
   TileBuffer<Real> storage_;
+  std::unique_ptr<TileBuffer<float>> narrow_;
   Buffer<const void*> streams_;
   Tile<Real> tile_;
   Index first_ = 0;

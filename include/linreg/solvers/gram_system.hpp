@@ -13,6 +13,10 @@
 
 namespace linreg::detail {
 
+/// A factorisation that shrinks errors less than this is given up. Below it, the estimate of a factorisation
+/// that has mistaken a dependent column for an independent one cannot pass.
+inline constexpr double slowest_contraction = 1.0 / 64;
+
 /// Entry k of a start for power iteration, from -1 to 1.5. Steps of the golden ratio share no symmetry with real data.
 inline double golden_pattern(Index k) {
   const double turns = static_cast<double>(k + 1) * std::numbers::phi;
@@ -46,6 +50,9 @@ class GramSystem {
 
   /// The relative error of a solve, and so the factor by which a step of refinement shrinks the error.
   [[nodiscard]] double contraction() const { return contraction_; }
+
+  /// Whether the rank is surely full, and refinement will mend a solve in a few steps.
+  [[nodiscard]] bool converges() const { return !deficient_ && contraction_ < slowest_contraction; }
 
   /// Replaces a vector in the matrix's range with a solution for it that uses the independent columns only.
   void solve(Real* x) const { factor_.solve_by_column(x); }

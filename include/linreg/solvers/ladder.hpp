@@ -22,10 +22,6 @@ struct LeastSquares {
 template <class Scalar>
 inline constexpr double promised_error = std::same_as<Scalar, float> ? 1e-5 : 1e-11;
 
-/// A factorisation that shrinks errors less than this is given up. Below it, the estimate of a factorisation
-/// that has mistaken a dependent column for an independent one cannot pass.
-inline constexpr double slowest_contraction = 1.0 / 64;
-
 /// Enough to reach the promise at the slowest contraction.
 inline constexpr Index most_refinements = 8;
 

@@ -28,7 +28,13 @@ class LeastSquaresSolver {
     return *wide_;
   }
 
-  [[nodiscard]] Solution solve(double alpha) {
+  [[nodiscard]] Solution solve(double alpha) { return solve(alpha, false); }
+
+  /// Solves at the largest alpha, when no other is wanted.
+  [[nodiscard]] Solution solve_once() { return solve(problem_.alpha, true); }
+
+ private:
+  [[nodiscard]] Solution solve(double alpha, bool once) {
     const LeastSquares problem{alpha, problem_.fit_intercept, problem_.standardize};
     if (Solution solution; sweep_few_rows(*data_, problem, solution)) return solution;
     if (is_wide(*data_)) {
@@ -36,10 +42,10 @@ class LeastSquaresSolver {
     }
     // The products among the targets are wasted, so they should not much outnumber the features in one pass.
     const Index step = std::max(data_->features(), Index{64});
-    return data_->targets() <= step ? tall().solve(problem) : solve_in_parts(problem, step);
+    if (data_->targets() > step) return solve_in_parts(problem, step);
+    return once ? tall().solve_once(problem) : tall().solve(problem);
   }
 
- private:
   [[nodiscard]] Solution solve_in_parts(const LeastSquares& problem, Index step) const {
     const Dataset<Scalar>& data = *data_;
     Solution all(data.features(), data.targets());

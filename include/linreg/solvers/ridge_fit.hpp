@@ -66,7 +66,7 @@ class PlainRows {
 template <class Scalar>
 Solution solve_ridge(const Dataset<Scalar>& data, const LeastSquares& problem) {
   const PlainRows<Scalar> rows(data, problem);
-  Solution solution = LeastSquaresSolver<Scalar>(rows.data(), rows.problem(problem.alpha)).solve(problem.alpha);
+  Solution solution = LeastSquaresSolver<Scalar>(rows.data(), rows.problem(problem.alpha)).solve_once();
   rows.restore(solution);
   return solution;
 }

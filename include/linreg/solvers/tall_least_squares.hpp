@@ -2,11 +2,13 @@
 
 // The ladder for data with more rows than columns.
 
+#include <tuple>
 #include <utility>
 
 #include "linreg/moments/sum_products.hpp"
 #include "linreg/solvers/dependencies.hpp"
 #include "linreg/solvers/normal_equations.hpp"
+#include "linreg/solvers/pilot.hpp"
 
 namespace linreg::detail {
 
@@ -33,15 +35,37 @@ class TallSolver {
     return solution;
   }
 
+  /// The same where no other alpha will follow, so that sums which serve this one alone will do.
+  [[nodiscard]] Solution solve_once(const LeastSquares& problem) {
+    if constexpr (std::same_as<Scalar, double>) {
+      const FirstSums first = choose_first_sums(*data_, problem, frames_);
+      if (Solution solution; first == FirstSums::narrow && try_narrow(problem, solution)) return solution;
+      if (first == FirstSums::doubled) std::ignore = sums<Doubled>();
+    }
+    return solve(problem);
+  }
+
  private:
+  /// The step below the first: doubles summed as floats, and always refined.
+  bool try_narrow(const LeastSquares& problem, Solution& solution) {
+    CentredSums<double> narrow = sum_products<float>(*data_, fit_intercept_, frames_);
+    narrow.roundoff += epsilon<float>;  // Of the values themselves.
+    for (const ColumnMoments& column : narrow.columns) {
+      // Framing keeps doubles in range, but what is left of them after a shift or a tiny weight may underflow in float.
+      if (!is_finite(column.gross) || column.gross < 0x1p-64) return false;
+    }
+    NormalEquations<double, Scalar> equations(narrow, problem);
+    if (!equations.system().converges() || !finish<false>(equations, solution)) return false;
+    solution.report().provenance = {fit_intercept_};
+    return true;
+  }
+
   /// One step of the ladder: sums at the precision Real, refined as needed. Returns false if the next must take over.
   template <class Real>
   bool try_step(const LeastSquares& problem, Solution& solution) {
     constexpr bool last = is_last_step<Real, Scalar>;
     NormalEquations<TotalOf<Real>, Scalar> equations(sums<Real>(), problem);
-    if (last || (!equations.system().deficient() && equations.system().contraction() < slowest_contraction)) {
-      return finish<last>(equations, solution);
-    }
+    if (last || equations.system().converges()) return finish<last>(equations, solution);
     if constexpr (std::same_as<Real, Scalar> && std::same_as<Scalar, double>) {
       if (problem.alpha > 0 || is_small() || data_->expansion != nullptr) return false;
       NormalEquations<double, Scalar> reduced(sums<Real>(), problem, true);

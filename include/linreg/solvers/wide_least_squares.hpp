@@ -190,7 +190,7 @@ class WideSolver {
 
   /// Gives nothing if the columns' units differ so much that small ones may have been lost in the rows' products.
   [[nodiscard]] std::optional<Solution> solve(const LeastSquares& problem) {
-    if (auto fast = factor<Scalar>(problem); !fast.deficient() && fast.contraction() < slowest_contraction) {
+    if (auto fast = factor<Scalar>(problem); fast.converges()) {
       WideEquations<Scalar> equations(rows_, problem);
       if (equations.solve(fast)) return equations.solution(Method::refined_cholesky);
     }
