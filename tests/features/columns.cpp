@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <vector>
 
 #include "support/allocations.hpp"
@@ -59,6 +61,31 @@ TEST_CASE("engineered columns have their values and names") {
   CHECK_FAILS(Log{}.transform({not_a_number()}), DataError, "is NaN");
   CHECK_FAILS(MapValues{[](double x) { return 1 / x; }}.transform({1, 0}), DataError, "X(1, 0) is 0");
   CHECK_FAILS((Product{{0, 2}}.fit(X)), SettingError, "columns has 2 but X has 2 columns");
+}
+
+TEST_CASE("logarithms are within a unit in the last place, from subnormal to huge") {
+  Random random(31);
+  MatrixXd X = random.matrix(3001, 4);
+  X.col(0) = X.col(0).array() + 1.01;
+  X.col(1) = 1e-6 * X.col(1).array() + 1;
+  X.col(2) = X.col(2).unaryExpr([](double x) { return std::exp(726 * x - 17); });
+  X.col(3) = VectorXd::LinSpaced(3001, 1, 3001);
+  X(0, 2) = std::numeric_limits<double>::denorm_min();
+  X(1, 2) = std::numeric_limits<double>::max();
+  on_each_target([&] {
+    const MatrixXd logs = Log{}.transform(X);
+    long double worst = 0;
+    for (Index k = 0; k < X.size(); ++k) {
+      const double unit = std::nextafter(std::abs(logs(k)), 1e9) - std::abs(logs(k));
+      worst = std::max(worst, std::abs(logs(k) - std::log(static_cast<long double>(X(k)))) / unit);
+    }
+    CHECK(worst < 1);
+    CHECK(Log{}.transform(RowMajor<double>(X)) == logs);
+    CHECK(Log{}.transform(X.col(3).cast<float>()) == logs.col(3).cast<float>());
+    CHECK(Sqrt{}.transform(X) == X.unaryExpr([](double x) { return std::sqrt(x); }));
+  });
+  X(2999, 1) = infinite();
+  CHECK_FAILS(Log{}.transform(X), DataError, "X(2999, 1) is inf; every value must be finite");
 }
 
 TEST_CASE("one-hot columns follow the sorted levels") {

@@ -3,13 +3,13 @@
 // Columns made by formula. These steps have nothing to learn; OnColumns points one at chosen columns.
 
 #include <algorithm>
-#include <cmath>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "linreg/features/map_values.hpp"
 #include "linreg/features/monomials.hpp"
+#include "linreg/kernels/logarithm.hpp"
 
 namespace linreg {
 namespace detail {
@@ -17,17 +17,6 @@ namespace detail {
 inline Names wrap_names(std::string_view function, Names names) {
   for (std::string& name : names) name = join({function, "(", name, ")"});
   return names;
-}
-
-/// function(x) for each value. Outside its domain that is not finite.
-template <class XType, class Function>
-auto map_domain(std::string_view who, const XType& X, std::string_view rule, const Function& function) {
-  const Input<ScalarOf<XType>> input(who, X);
-  return map_values(who, input.view(), [&](auto value, Index i, Index j) {
-    const auto result = function(value);
-    if (!is_finite(result)) fail_on_value(who, value, i, j, is_finite(value) ? rule : "every value must be finite");
-    return result;
-  });
 }
 
 }  // namespace detail
@@ -61,7 +50,9 @@ struct Product {
 struct Log {
   template <Numbers XType = detail::Braced>
   [[nodiscard]] auto transform(const XType& X) const {
-    return detail::map_domain("Log", X, "a logarithm needs a value above 0", [](auto x) { return std::log(x); });
+    return detail::map_lanes(
+        "Log", detail::Input<detail::ScalarOf<XType>>("Log", X).view(), "a logarithm needs a value above 0",
+        [](double x) { return x > 0; }, [](const auto& lanes) LINREG_INLINE { return detail::logarithm(lanes); });
   }
 
   [[nodiscard]] static Names names(const Names& inputs) { return detail::wrap_names("log", inputs); }
@@ -73,8 +64,9 @@ struct Log {
 struct Sqrt {
   template <Numbers XType = detail::Braced>
   [[nodiscard]] auto transform(const XType& X) const {
-    return detail::map_domain("Sqrt", X, "a square root needs a value of at least 0",
-                              [](auto x) { return std::sqrt(x); });
+    return detail::map_lanes(
+        "Sqrt", detail::Input<detail::ScalarOf<XType>>("Sqrt", X).view(), "a square root needs a value of at least 0",
+        [](double x) { return x >= 0; }, [](const auto& lanes) LINREG_INLINE { return square_root(lanes); });
   }
 
   [[nodiscard]] static Names names(const Names& inputs) { return detail::wrap_names("sqrt", inputs); }
@@ -117,21 +109,17 @@ struct AddColumn {
     const detail::Input<Scalar> input("AddColumn", X);
     const detail::View<Scalar> view = input.view();
     Matrix<Scalar> out = detail::allocate_matrix<Scalar>("AddColumn", view.rows, view.columns + 1);
+    detail::for_each_run(view, [&](detail::Span rows, Index j) {
+      out.col(j).segment(rows.first, rows.size()) = detail::mapped(view).col(j).segment(rows.first, rows.size());
+    });
     Eigen::RowVectorXd row(view.columns);
-    constexpr Index block = 512;  // Rows that are still in the cache after they are copied.
-    for (Index first = 0; first < view.rows; first += block) {
-      const Index count = std::min(block, view.rows - first);
-      const detail::View<Scalar> some = view.middle_rows(first, count);
-      out.block(first, 0, count, view.columns) = detail::mapped(some);
-      for (Index i = 0; i < count; ++i) {
-        row = detail::mapped(some).row(i).template cast<double>();
-        const auto result = static_cast<Scalar>(function(std::as_const(row)));
-        if (!detail::is_finite(result)) {
-          detail::fail<DataError>("AddColumn", "the function gives ", result, " for row ", first + i,
-                                  "; it must be finite");
-        }
-        out(first + i, view.columns) = result;
-      }
+    for (Index i = 0; i < view.rows; ++i) {
+      LINREG_UNROLL
+      for (Index j = 0; j < view.columns; ++j) row(j) = view(i, j);
+      const auto result = static_cast<Scalar>(function(std::as_const(row)));
+      if (!detail::is_finite(result))
+        detail::fail<DataError>("AddColumn", "the function gives ", result, " for row ", i, "; it must be finite");
+      out(i, view.columns) = result;
     }
     return out;
   }

@@ -2,6 +2,8 @@
 
 #include <Eigen/SparseCore>
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -117,8 +119,14 @@ class FittedOneHotEncoder {
     Levels all(static_cast<std::size_t>(data.features()));
     const auto find_levels = [&](Index j) {
       std::unordered_set<double> seen;
+      // Most values have just been seen, and comparing takes a fifth of the time of hashing.
+      std::array<std::uint64_t, 256> recent{};
+      recent.fill(detail::infinity_bits);
       for (Index i = 0; i < data.rows(); ++i) {
-        if (data.weights.counts(i)) seen.insert(code(data.X, i, j));
+        if (!data.weights.counts(i)) continue;
+        const double value = code(data.X, i, j);
+        const auto bits = std::bit_cast<std::uint64_t>(value);
+        if (std::exchange(recent[bits * 0x9e3779b97f4a7c15 >> 56U], bits) != bits) seen.insert(value);
       }
       std::vector<double>& levels = all[static_cast<std::size_t>(j)];
       levels.assign(seen.begin(), seen.end());
