@@ -37,6 +37,22 @@ TEST_CASE("sparse fits agree with dense ones, by sums and by conjugate gradients
   }
 }
 
+TEST_CASE("wide sparse ridge keeps the promise by iteration, from faint penalties to crushing ones") {
+  Random random(55);
+  const MatrixXd X = mostly_zero(random, 150, 900);
+  const Eigen::SparseMatrix<double> sparse = X.sparseView();
+  const MatrixXd Y = random.matrix(150, 2).colwise() + X.col(7);
+  const VectorXd weights = random.counts(150);
+  for (const double alpha : {1e-4, 0.1, 100.0, 1e30}) {
+    for (const Ridge& ridge : {Ridge{alpha}, Ridge{alpha, false}, Ridge{.alpha = alpha, .standardize = true}}) {
+      CAPTURE(alpha);
+      const auto model = ridge.fit(sparse, Y, weights);
+      CHECK(distance(model.coefficients(), ridge.fit(X, Y, weights).coefficients()) < 1e-11);
+      if (alpha >= 0.1) CHECK(model.report().method == Method::conjugate_gradients);
+    }
+  }
+}
+
 TEST_CASE("sparse ridge takes weights as repeated rows, in float and uncompressed too") {
   const SixPoints points;
   const VectorXd expected = column({-0.0303951368, 1.3844984802, 0.1048632219});

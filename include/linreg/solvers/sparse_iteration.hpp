@@ -1,7 +1,7 @@
 #pragma once
 
-// Conjugate gradients for least squares (CGLS), arranged so that one pass over X makes both the gradient and X times
-// the next direction.
+// Conjugate gradients for sparse least squares, on the columns' system (CGLS) or the rows'. Either is arranged so that
+// a step reads X once.
 
 #include <algorithm>
 #include <cmath>
@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "linreg/solvers/column_design.hpp"
+#include "linreg/solvers/conjugate_gradients.hpp"
 #include "linreg/solvers/ladder.hpp"
 
 namespace linreg::detail {
@@ -31,7 +32,8 @@ class SparseIteration {
     // pulls on every direction, so the weakest shows itself.
     const double least =
         (inverse_curvatures_.array() > 0).select(ridge_.cwiseProduct(inverse_curvatures_), 1).minCoeff();
-    if (least >= 1e-2) {
+    by_rows_ = !tall && least >= 1e-6;
+    if (least >= 1e-2 || by_rows_) {
       condition_ = std::max(condition_, 1 / least);
     } else {
       std::mt19937_64 engine(0);
@@ -42,20 +44,65 @@ class SparseIteration {
 
   /// Writes one target's solution, and returns an estimate of its relative error.
   double solve(Index t, Solution& solution) {
-    const Vector<Word> slopes = run(columns_->target_values(t));
-    // The residuals that the iteration keeps can drift from the true ones.
-    Rows all(static_cast<std::size_t>(slopes.size()));
+    Rows all(static_cast<std::size_t>(ridge_.size()));
     std::iota(all.begin(), all.end(), 0);
-    columns_->reset(all, slopes.data(), t);
-    columns_->correlations(all, pulls_.data());
-    pulls_ -= ridge_.cwiseProduct(slopes);
+    Vector<Word> slopes(ridge_.size());
+    double error = by_rows_ ? solve_rows(t, slopes) : 1;
+    if (!(error <= tolerance_)) error = solve_columns(t, all, slopes);
     columns_->write(all, slopes.data(), t, solution);
     solution.report() =
         FitReport{.method = Method::conjugate_gradients, .condition = std::sqrt(condition_), .iterations = steps_};
-    return start_ == 0 ? 0 : std::max(gradient_norm() / start_, epsilon<Word>) * condition_;
+    return error;
   }
 
  private:
+  double solve_columns(Index t, const Rows& all, Vector<Word>& slopes) {
+    slopes = run(columns_->target_values(t));
+    // The residuals that the iteration keeps can drift from the true ones.
+    columns_->reset(all, slopes.data(), t);
+    columns_->correlations(all, pulls_.data());
+    pulls_ -= ridge_.cwiseProduct(slopes);
+    return start_ == 0 ? 0 : std::max(gradient_norm() / start_, epsilon<Word>) * condition_;
+  }
+
+  /// With D the inverse of the penalties, the slopes are D Xᵀa where (X D Xᵀ + 1) a = y. On wide data those vectors are
+  /// the shorter ones, and what is left of y bounds the error by the root of the condition number, not by all of it.
+  double solve_rows(Index t, Vector<Word>& slopes) {
+    const Vector<Word> inverses = (ridge_.array() > 0).select(ridge_.cwiseInverse(), 0);
+    const auto multiply = [&](const Vector<double>& duals, Vector<double>& out) {
+      out = duals + columns_->combine(duals, [&](Index j, double product) { return inverses(j) * product; });
+    };
+    const Vector<Word> target = columns_->target_values(t);
+    // What is left reaches the slopes through s / (s² + 1), for the singular values s of X times the root of D.
+    double trace = 0;
+    for (Index j = 0; j < inverses.size(); ++j) trace += columns_->column(j).variance * inverses(j);
+    const double gain = std::sqrt(condition_ * std::min(trace, 0.25));
+    Vector<Word> duals = Vector<Word>::Zero(target.size());
+    Vector<Word> left = target;
+    // The norm of the column-scaled slopes, guessed until there are some.
+    double size = target.norm() * std::sqrt(std::min(trace / static_cast<double>(target.size()), 0.25));
+    double error = 1;
+    constexpr int rounds = 2;
+    for (int round = 0; round < rounds && error > tolerance_; ++round) {
+      const auto go_on = [&](Index step, const Vector<double>& residuals) {
+        const bool needed = gain * residuals.norm() > size * tolerance_ / 2 && step < most_steps_ / rounds;
+        steps_ += needed ? 1 : 0;
+        return needed;
+      };
+      duals += conjugate_gradients(left, multiply, [&](Vector<double>& values) { columns_->centre(values); }, go_on);
+      left = target - duals -
+             columns_->combine(duals, [&](Index j, double product) { return slopes(j) = inverses(j) * product; });
+      columns_->centre(left);
+      size = slopes.cwiseProduct(curvatures().cwiseSqrt()).norm();
+      error = size == 0 ? 0 : gain * std::max(left.norm(), epsilon<Word> * target.norm()) / size;
+    }
+    return error;
+  }
+
+  [[nodiscard]] Vector<Word> curvatures() const {
+    return (inverse_curvatures_.array() > 0).select(inverse_curvatures_.cwiseInverse(), 0);
+  }
+
   /// Scaling each column by its own size converges soonest on tall data. But it would change which of many solutions
   /// is found, and on wide data would spread the one eigenvalue that the penalty gives to all the null space.
   void describe(const LeastSquares& problem, bool tall) {
@@ -83,7 +130,7 @@ class SparseIteration {
     Vector<Word> slopes = Vector<Word>::Zero(ridge_.size());
     Vector<Word> direction = slopes;
     Vector<Word> change = Vector<Word>::Zero(residuals.size());  // X times the direction.
-    const Vector<Word> diagonal = (inverse_curvatures_.array() > 0).select(inverse_curvatures_.cwiseInverse(), 0);
+    const Vector<Word> diagonal = curvatures();
     columns_->centre(residuals);
     double last_energy = 1;
     for (Index step = 0; step < most_steps_ && condition_ * epsilon<Word> < 1e-3; ++step, ++steps_) {
@@ -115,6 +162,7 @@ class SparseIteration {
   double condition_ = 1;  ///< 1 / the least curvature seen, with the columns scaled to unit curvature.
   double start_ = 1;      ///< The latest run's first gradient.
   Index steps_ = 0;
+  bool by_rows_ = false;  ///< Whether the rows' system is tried first.
 };
 
 }  // namespace linreg::detail
