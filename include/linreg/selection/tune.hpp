@@ -171,26 +171,24 @@ template <class Scalar, int Targets>
 auto tune(std::string_view who, const auto& make, const Alphas& alphas, const Splitter& /*unused*/,
           const Progress& progress, const FoldMoments<Scalar, Targets>& folds) {
   alphas.check(who);
-  const auto parts_in = [&]<class Real>(Real) {
-    std::vector<CentredSums<Real>> parts(1);
-    for (Index k = 0; k < folds.size(); ++k) {
-      if (folds[k].rows() > 0) parts.push_back(folds[k].template sums_as<Real>());
-    }
-    return parts;
-  };
-  const std::vector<CentredSums<double>> rounded = parts_in(double{});
+  std::vector<Index> filled;
   int unit = -exponent_limit<double>;
-  for (const CentredSums<double>& sums : rounded) {
+  for (Index k = 0; k < folds.size(); ++k) {
+    if (folds[k].rows() == 0) continue;
+    filled.push_back(k);
+    const auto sums = folds[k].sums();
     for (Index j = sums.features; j < sums.size(); ++j) unit = std::max(unit, sums.columns[j].exponent);
   }
-  const Index count = std::ssize(rounded) - 1;
+  const Index count = std::ssize(filled);
   if (count < 2) fail<ShapeError>(who, "only ", count, " of the folds have rows; at least two must");
   ProgressMeter meter(who, progress, (count + 1) * alphas.size());
   auto family = make(meter);
   PathTrials<decltype(family), Scalar> trials(family, alphas, count, unit);
-  if (folds.features() < many_features || !trials.try_on_sums(rounded, false)) {
-    trials.try_on_sums(parts_in(Doubled{}), false);
-  }
+  try_rounded_first(folds.features(), [&]<class Real>(Real) {
+    std::vector<CentredSums<Real>> parts(1);
+    for (const Index k : filled) parts.push_back(folds[k].template sums_as<Real>());
+    return trials.try_on_sums(parts, false);
+  });
   return trials.template tuned<LinearModel<Scalar, Eigen::Dynamic, Targets>>(who);
 }
 
