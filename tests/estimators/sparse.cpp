@@ -53,6 +53,30 @@ TEST_CASE("wide sparse ridge keeps the promise by iteration, from faint penaltie
   }
 }
 
+TEST_CASE("repeated rows of wide sparse data cost few steps, though X barely explains y") {
+  Random random(56);
+  MatrixXd X = mostly_zero(random, 100, 8200);
+  X.bottomRows(50) = X.topRows(50);
+  VectorXd y = random.vector(100);
+  y.tail(50) = 0.001 * y.tail(50) - y.head(50);
+  for (const double alpha : {1e-4, 1e-2, 1.0}) {
+    const auto model = Ridge{alpha}.fit(X.sparseView(), y);
+    CHECK(distance(model.coefficients(), Ridge{alpha}.fit(X, y).coefficients()) < 1e-11);
+    CHECK(model.report().iterations < 200);
+  }
+}
+
+TEST_CASE("the intercept of an iterative sparse fit keeps the promise beside a large mean") {
+  for (std::uint64_t seed = 0; seed < 24; ++seed) {
+    Random random(seed);
+    const Index n = seed % 2 == 0 ? 60 : 500;
+    MatrixXd X = mostly_zero(random, n, 400).cwiseAbs().cwiseSign();
+    X.col(0) = 2 * random.vector(n).array() + 2000;
+    const VectorXd y = random.vector(n);
+    CHECK(Ridge{10}.fit(X.sparseView(), y).intercept() == near(Ridge{10}.fit(X, y).intercept(), 1e-11));
+  }
+}
+
 TEST_CASE("sparse ridge takes weights as repeated rows, in float and uncompressed too") {
   const SixPoints points;
   const VectorXd expected = column({-0.0303951368, 1.3844984802, 0.1048632219});

@@ -66,6 +66,8 @@ TEST_CASE("a pilot chooses the first sums of many columns, and cannot cost digit
   const auto model = LinearRegression{}.fit(X, y);
   CHECK(model.report().method == expected);
   CHECK(scaled_error(parameters(model), truth, X, VectorXd::Ones(2 * half), true) < 1e-11);
+  CHECK(model.report().provenance.rows == 2 * half);
+  CHECK(model.report().provenance.target_deviation == near(std::sqrt((y.array() - y.mean()).square().mean()), 1e-12));
 }
 
 TEST_CASE("wide and deficient fits are the limit of ridge as its penalty vanishes") {

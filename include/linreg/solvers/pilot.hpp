@@ -28,14 +28,15 @@ Dataset<Scalar> thinned(const Dataset<Scalar>& data, Index step) {
   return sample;
 }
 
-/// Pivots that double can barely resolve. Those below it do not count, as sparse columns can be dependent in a sample
-/// by accident.
+/// Whether many pivots lie in the last decade that double resolves, so that more must lie beyond it. Smaller ones do
+/// not count: sparse columns can be dependent in a sample by accident. On evenly falling spectra, this holds from where
+/// refinement stops converging, at a condition number of about 2e7.
 template <class Real>
-Index count_faint_pivots(const Cholesky<Real>& factor) {
-  Index count = 0;
+bool fades_out(const Cholesky<Real>& factor) {
+  Index faint = 0;
   for (Index k = 0; k < factor.rank(); ++k)
-    count += factor.pivot(k) > 2e-7 * factor.norm(k) && factor.pivot(k) < 2e-6 * factor.norm(k) ? 1 : 0;
-  return count;
+    faint += factor.pivot(k) > 2e-7 * factor.norm(k) && factor.pivot(k) < 2e-6 * factor.norm(k) ? 1 : 0;
+  return 24 * faint > factor.size();
 }
 
 template <std::same_as<double> Scalar>
@@ -56,10 +57,11 @@ FirstSums choose_first_sums(const Dataset<Scalar>& data, LeastSquares problem, F
   const NormalEquations<double, Scalar> equations(sums, problem);
   const GramSystem<double>& system = equations.system();
 
-  if (24 * count_faint_pivots(system.factor()) > p) return FirstSums::doubled;
+  if (fades_out(system.factor())) return FirstSums::doubled;
   // Standardised penalties are taken from the sums, and refinement cannot mend them.
   if (system.rank() < p || problem.standardize) return FirstSums::plain;
   const double contraction = system.contraction() * kernel_roundoff<float> / kernel_roundoff<double>;
+  // The estimate is about a hundred times too high, so these are the passes that are usually made.
   const Index passes = contraction < 1e-4 ? 1 : 3;
   return contraction < 1e-2 && passes * pass_cost <= p ? FirstSums::narrow : FirstSums::plain;
 }

@@ -4,12 +4,15 @@
 // gradients, which hand over to the sums if the columns turn out ill-conditioned.
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 #include <optional>
 #include <utility>
 
 #include "linreg/moments/sparse_sums.hpp"
+#include "linreg/solvers/column_iteration.hpp"
 #include "linreg/solvers/from_moments.hpp"
-#include "linreg/solvers/sparse_iteration.hpp"
+#include "linreg/solvers/row_iteration.hpp"
 
 namespace linreg::detail {
 
@@ -49,16 +52,30 @@ class SparseSolver {
 
   /// Gives nothing if the result cannot be trusted.
   std::optional<Solution> iterate(const LeastSquares& problem) {
-    ColumnDesign& columns = design();
+    using Word = WordOf<TotalOf<Scalar>>;
     const bool tall = data_.rows() > data_.features();
-    SparseIteration iteration(columns, problem, tall, promised_error<Scalar>, can_store() ? 1000 : 100'000);
+    const SparseProblem<Word> sparse(design(), problem, promised_error<Scalar>, can_store() ? 1000 : 100'000);
+    std::optional<ColumnIteration<Word>> by_columns;
+    Rows all(static_cast<std::size_t>(data_.features()));
+    std::iota(all.begin(), all.end(), 0);
     Solution solution(data_.features(), data_.targets());
+    FitReport& report = solution.report();
+    report.method = Method::conjugate_gradients;
     for (Index t = 0; t < data_.targets(); ++t) {
-      if (!(iteration.solve(t, solution) <= (can_store() ? promised_error<Scalar> : least_sparse_accuracy)))
-        return std::nullopt;
+      SparseFit fit = !tall && suits_rows(sparse) ? iterate_on_rows(sparse, t) : SparseFit{};
+      report.iterations += fit.steps;
+      if (!(fit.error <= promised_error<Scalar>)) {
+        if (!by_columns) by_columns.emplace(sparse, problem.standardize || (problem.alpha > 0 && tall));
+        SparseFit other = by_columns->solve(t, all);
+        report.iterations += other.steps;
+        if (other.error < fit.error || is_nan(fit.error)) fit = std::move(other);
+      }
+      if (!(fit.error <= (can_store() ? promised_error<Scalar> : least_sparse_accuracy))) return std::nullopt;
+      design().write(all, fit.slopes.data(), t, solution);
+      report.condition = std::max(report.condition, std::sqrt(fit.condition));
     }
-    solution.report().least_squares = problem.alpha == 0;
-    solution.report().provenance.fit_intercept = fit_intercept_;
+    report.least_squares = problem.alpha == 0;
+    report.provenance.fit_intercept = fit_intercept_;
     return solution;
   }
 

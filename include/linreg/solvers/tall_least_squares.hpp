@@ -56,7 +56,10 @@ class TallSolver {
     }
     NormalEquations<double, Scalar> equations(narrow, problem);
     if (!equations.system().converges() || !finish<false>(equations, solution)) return false;
-    solution.report().provenance = {fit_intercept_};
+    // `summarize` compares this to more digits than float has.
+    const Dataset<Scalar> targets = data_->targets_only();
+    Frames frames = guess_frames(targets, fit_intercept_);
+    solution.report().provenance = provenance_of(sum_products<double>(targets, fit_intercept_, frames), fit_intercept_);
     return true;
   }
 
