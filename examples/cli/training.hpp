@@ -51,7 +51,7 @@ class Training {
     do {                                                                      // NOLINT(*-do-while)
       screen.take(table);
       if (stream) sum_batch(screen, *stream);
-    } while (streams && input.next(table));
+    } while (streams && read_next_rows());
     counts = screen.counts;
     check_rows_left();
 
@@ -127,6 +127,14 @@ class Training {
                                                                                labels.levels};
     return !input_->reader().ended() ||
            (!needs_rows && table.rows() > too_few && table.rows() * width > values_in_memory);
+  }
+
+  /// A batch of a wide file has few rows, and merging its sums would take as long as making them.
+  bool read_next_rows() {
+    constexpr Index least_rows = 1536;
+    if (!input_->next(table)) return false;
+    while (table.rows() < least_rows && input_->next(spare_)) table.append(spare_);
+    return true;
   }
 
   void number_labels(Table& batch, detail::LevelCodes& labels) const {
@@ -216,6 +224,7 @@ class Training {
   Input* input_;
   Terms products_;  ///< The features and their products, with no levels yet.
   Levels summed_levels_;
+  Table spare_;
 };
 
 }  // namespace cli
