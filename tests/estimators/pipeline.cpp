@@ -78,6 +78,18 @@ TEST_CASE("summing repeated products once gives the fit of the stored monomials"
   });
 }
 
+TEST_CASE("float input and the lasso get the same from shared products") {
+  Random random(27);
+  const MatrixXd X = (64 * random.matrix(9000, 6)).array().round() / 16;
+  const VectorXd y = (X.col(0).cwiseProduct(X.col(1)) + random.vector(9000)).cast<float>().cast<double>();
+  const PolynomialFeatures cubic{.degree = 3};
+  const MatrixXd stored = StandardScaler{}.fit_transform(cubic.fit_transform(X));
+  CHECK(distance(parameters(Pipeline{cubic, StandardScaler{}, Lasso{1e-3}}.fit(X, y).model()),
+                 parameters(Lasso{1e-3}.fit(stored, y))) < 1e-11);
+  CHECK(distance(parameters(Pipeline{cubic, StandardScaler{}, Ridge{}}.fit(X.cast<float>(), y).model()),
+                 parameters(Ridge{}.fit(stored, y))) < 1e-6);
+}
+
 TEST_CASE("a cubic in ten variables needs under a third of its columns' products") {
   const Monomials cubic = PolynomialFeatures{.degree = 3}.fit(MatrixXd(1, 10));
   const detail::SharedProducts shared(cubic.plan(), detail::Frames(cubic.outputs(), {}));

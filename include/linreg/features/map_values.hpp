@@ -12,7 +12,7 @@
 
 namespace linreg::detail {
 
-inline constexpr Index longest_run = 512;
+inline constexpr Index longest_run = 512;  // A page of doubles.
 
 /// Calls visit(rows, j) for short runs of each column, in an order that suits both X and a fresh result.
 template <class Scalar>
@@ -49,8 +49,8 @@ Matrix<Scalar> map_values(std::string_view who, View<Scalar> X, const Change& ch
                   is_nan(value) ? "drop or fill missing values first" : rule);
 }
 
-/// The matrix of function(lanes of X), in double. The function takes finite values that are allowed(value), and those
-/// have a lower bound alone. `rule` says so.
+/// The matrix of function(lanes of X), computed in double. Each value must be finite and allowed(value), which tests a
+/// lower bound; `rule` puts that in words.
 template <class Scalar, class Allowed, class Function>
 Matrix<Scalar> map_lanes(std::string_view who, View<Scalar> X, std::string_view rule, const Allowed& allowed,
                          const Function& function) {

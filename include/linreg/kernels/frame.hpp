@@ -56,7 +56,7 @@ LINREG_INLINE Pair<T> weighted(const Pair<T>& values, const Pair<T>& roots) {
   return {where_positive(roots.high, product.high, T{}), where_positive(roots.high, product.low, T{})};
 }
 
-/// to = roots (from 2^-exponent - shift), exactly so at doubled precision. The two tiles may be the same.
+/// to = roots (from 2^-exponent - shift), exactly so at doubled precision. `to` may be `from`, or narrower.
 /// The roots of the first `plain_rows` rows, a whole number of lines, are known to be 1.
 template <class From, class Real, class To>
 void frame_tile(Tile<From> from, const ColumnFrame* frames, Tile<Real> roots, Index plain_rows, Tile<To> to,

@@ -12,7 +12,7 @@ namespace linreg {
 enum class Method : std::uint8_t {
   given,             ///< Passed to the model's constructor.
   cholesky,          ///< One pass over the data, in its own precision.
-  refined_cholesky,  ///< Then corrected with residuals at doubled precision.
+  refined_cholesky,  ///< That, or a pass in float, and then corrected with residuals at doubled precision.
   doubled_cholesky,  ///< The whole solve at doubled precision.
   gradient_descent,
   coordinate_descent,  ///< With an exact solve on the nonzero coefficients.
