@@ -39,7 +39,7 @@ TEST_CASE_TEMPLATE("fits keep the accuracy promise", Scalar, float, double) {
 TEST_CASE("a pilot chooses the first sums of many columns, and cannot cost digits") {
   // Each row comes twice, with opposite residuals, and on this grid nothing rounds. So `truth` is the exact minimiser.
   constexpr Index half = 12'000;
-  constexpr Index p = 200;
+  constexpr Index p = 250;
   Random random(17);
   MatrixXd rows = random.matrix(half, p);
   Method expected = Method::refined_cholesky;

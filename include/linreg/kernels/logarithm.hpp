@@ -51,7 +51,7 @@ LINREG_INLINE Lanes<double, Target> logarithm(const Lanes<double, Target>& value
   const Doubles correction = multiply_add(s, multiply_add(series, s_squared, half_square), -half_square);
 
   // log 2, in a part whose multiples are exact and the rest.
-  constexpr Doubled log_two{0x1.62e42fefa3p-1, 0x1.3de6af278ece6p-42};
+  constexpr Doubled log_two{0x1.62e42fefa3p-1, 0x1.3de6af278ece6p-42};  // NOLINT(*-std-numbers)
   const Pair<Doubles> leading = exact_ordered_sum(exponent * all(log_two.high), f);
   return leading.high + pinned(multiply_add(exponent, all(log_two.low), leading.low) + correction);
 }

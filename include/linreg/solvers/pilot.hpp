@@ -41,8 +41,8 @@ bool fades_out(const Cholesky<Real>& factor) {
 
 template <std::same_as<double> Scalar>
 FirstSums choose_first_sums(const Dataset<Scalar>& data, LeastSquares problem, Frames frames) {
-  // Refining one target takes as long as float saves on this many features; with weights, on twice as many.
-  const Index pass_cost = (data.weights.given() ? 400 : 200) * data.targets();
+  // What float saves on this many features pays well for refining one target once. With weights it takes twice as many.
+  const Index pass_cost = (data.weights.given() ? 500 : 250) * data.targets();
   // The sample's sums and factorisation take as long as the sums of this many rows, and two more for each feature.
   constexpr Index pilot_rows = 2500;
   const Index p = data.features();
