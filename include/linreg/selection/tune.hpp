@@ -171,24 +171,26 @@ template <class Scalar, int Targets>
 auto tune(std::string_view who, const auto& make, const Alphas& alphas, const Splitter& /*unused*/,
           const Progress& progress, const FoldMoments<Scalar, Targets>& folds) {
   alphas.check(who);
-  std::vector<Index> filled;
+  const auto parts_in = [&]<class Real>(Real) {
+    std::vector<CentredSums<Real>> parts(1);
+    for (Index k = 0; k < folds.size(); ++k) {
+      if (folds[k].rows() > 0) parts.push_back(folds[k].template sums_as<Real>());
+    }
+    return parts;
+  };
+  const std::vector<CentredSums<double>> rounded = parts_in(double{});
   int unit = -exponent_limit<double>;
-  for (Index k = 0; k < folds.size(); ++k) {
-    if (folds[k].rows() == 0) continue;
-    filled.push_back(k);
-    const auto sums = folds[k].sums();
+  for (const CentredSums<double>& sums : rounded) {
     for (Index j = sums.features; j < sums.size(); ++j) unit = std::max(unit, sums.columns[j].exponent);
   }
-  const Index count = std::ssize(filled);
+  const Index count = std::ssize(rounded) - 1;
   if (count < 2) fail<ShapeError>(who, "only ", count, " of the folds have rows; at least two must");
   ProgressMeter meter(who, progress, (count + 1) * alphas.size());
   auto family = make(meter);
   PathTrials<decltype(family), Scalar> trials(family, alphas, count, unit);
-  try_rounded_first(folds.features(), [&]<class Real>(Real) {
-    std::vector<CentredSums<Real>> parts(1);
-    for (const Index k : filled) parts.push_back(folds[k].template sums_as<Real>());
-    return trials.try_on_sums(parts, false);
-  });
+  if (folds.features() < many_features || !trials.try_on_sums(rounded, false)) {
+    trials.try_on_sums(parts_in(Doubled{}), false);
+  }
   return trials.template tuned<LinearModel<Scalar, Eigen::Dynamic, Targets>>(who);
 }
 

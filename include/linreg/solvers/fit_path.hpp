@@ -39,9 +39,10 @@ template <class Family, class Scalar, int Features, int Targets>
 auto fit_path(std::string_view who, const Family& family, const Alphas& alphas,
               const Moments<Scalar, Features, Targets>& moments) {
   const auto solve = [&](Alphas& chosen, PathSink sink) {
-    try_rounded_first(moments.features(), [&]<class Real>(Real) {
+    const auto solve_with = [&]<class Real>(Real) {
       return family.template solve_sums<Scalar>(sums_for<Real>(who, moments, family.fit_intercept()), chosen, sink);
-    });
+    };
+    if (moments.features() < many_features || !solve_with(double{})) solve_with(Doubled{});
   };
   return collect_path<LinearModel<Scalar, Features, Targets>>(who, alphas, solve);
 }

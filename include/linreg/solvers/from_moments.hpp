@@ -27,18 +27,14 @@ SolutionFor<Room> solve_sums(CentredSums<Real, Room> sums, const LeastSquares& p
 template <class Scalar, int Features, int Targets>
 auto solve_moments(const Moments<Scalar, Features, Targets>& moments, const LeastSquares& problem) {
   if constexpr (std::same_as<decltype(moments.sums()), CentredSums<Doubled>>) {
-    Solution solution;
-    try_rounded_first(moments.features(), [&]<class Real>(Real) {
-      CentredSums<Real> sums = sums_for<Real>({}, moments, problem.fit_intercept);
-      NormalEquations<Real, Scalar> equations(sums, problem);
+    if (moments.features() >= many_features) {
+      CentredSums<double> rounded = sums_for<double>({}, moments, problem.fit_intercept);
+      NormalEquations<double, Scalar> equations(rounded, problem);
       equations.solve();
-      solution = equations.solution(is_doubled<Real> ? Method::doubled_cholesky : Method::cholesky, 0);
-      return equations.settled();
-    });
-    return solution;
-  } else {
-    return solve_sums<Scalar>(moments.sums(), problem);
+      if (equations.settled()) return equations.solution(Method::cholesky, 0);
+    }
   }
+  return solve_sums<Scalar>(moments.sums(), problem);
 }
 
 template <class Scalar, int Features, int Targets>

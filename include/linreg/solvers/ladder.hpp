@@ -32,12 +32,6 @@ inline constexpr Index small_data = 8192;
 /// that saves microseconds, and the last digits are worth more.
 inline constexpr Index many_features = 64;
 
-/// For doubled sums: calls attempt(double{}) if that may pay, and attempt(Doubled{}) unless it was precise enough.
-template <class Attempt>
-void try_rounded_first(Index features, const Attempt& attempt) {
-  if (features < many_features || !attempt(double{})) attempt(Doubled{});
-}
-
 /// Whether a fit works on the rows' system, or on the rows themselves, and not on the columns' sums. With few
 /// features those are cheap however few the rows, and they judge each column by its own size.
 template <class Scalar>
