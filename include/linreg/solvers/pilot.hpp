@@ -40,7 +40,7 @@ bool fades_out(const Cholesky<Real>& factor) {
 }
 
 template <std::same_as<double> Scalar>
-FirstSums choose_first_sums(const Dataset<Scalar>& data, LeastSquares problem, Frames frames) {
+FirstSums choose_first_sums(const Dataset<Scalar>& data, LeastSquares problem, const Frames& guess) {
   // What float saves on this many features pays well for refining one target once. With weights it takes twice as many.
   const Index pass_cost = (data.weights.given() ? 500 : 250) * data.targets();
   // The sample's sums and factorisation take as long as the sums of this many rows, and two more for each feature.
@@ -52,6 +52,7 @@ FirstSums choose_first_sums(const Dataset<Scalar>& data, LeastSquares problem, F
   const Index step = (data.rows() / (2 * p) - 1) | 1;
   const Dataset<Scalar> sample = thinned(data, step);
   if (2 * sample.weights.positive < 3 * p) return FirstSums::plain;
+  Frames frames = guess;
   CentredSums<double> sums = sum_products<double>(sample, problem.fit_intercept, frames);
   problem.alpha /= static_cast<double>(step);
   const NormalEquations<double, Scalar> equations(sums, problem);
